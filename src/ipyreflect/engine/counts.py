@@ -1,0 +1,62 @@
+"""Incident counts: of a planned time-of-flight run, and of measured data."""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+
+from ..arrays import Floats
+from ..model.dataset import Dataset
+from ..model.instrument import Instrument
+from ..model.measurement import Measurement
+
+
+def planned_rate(instrument: Instrument, measurement: Measurement) -> tuple[Floats, Floats]:
+    """Each bin's centre in q, and its incident counts in a minute."""
+    if measurement.q is None:
+        return geometric_bins(instrument, measurement.angle, measurement.points)
+    centres, which, repeats = np.unique(measurement.q, return_inverse=True, return_counts=True)
+    middles = (centres[1:] + centres[:-1]) / 2
+    edges = np.array([2 * centres[0] - middles[0], *middles, 2 * centres[-1] - middles[-1]])
+    rate = _rate_between(instrument, measurement.angle, np.maximum(edges, 1e-12))
+    return measurement.q, (rate / repeats)[which]
+
+
+@lru_cache(maxsize=128)
+def geometric_bins(instrument: Instrument, angle: float, points: int) -> tuple[Floats, Floats]:
+    """Centres and incident rates of bins in equal ratio across the whole spectrum."""
+    shortest, longest = _cumulative(instrument)[0][[0, -1]]
+    edges = _q_times_wavelength(angle) / longest * (longest / shortest) ** np.linspace(0, 1, points + 1)
+    return (edges[1:] + edges[:-1]) / 2, _rate_between(instrument, angle, edges)
+
+
+def _q_times_wavelength(angle: float) -> float:
+    return 4 * math.pi * math.sin(math.radians(angle))
+
+
+def _rate_between(instrument: Instrument, angle: float, edges: Floats) -> Floats:
+    below = np.interp(_q_times_wavelength(angle) / edges, *_cumulative(instrument))
+    return -np.diff(below) * (angle / instrument.angle) ** 2
+
+
+@lru_cache(maxsize=16)
+def _cumulative(instrument: Instrument) -> tuple[Floats, Floats]:
+    """The edges of the spectrum's own bins, and the counts below each."""
+    centres = instrument.wavelength
+    middles = (centres[1:] + centres[:-1]) / 2
+    edges = np.concatenate([[2 * centres[0] - middles[0]], middles, [2 * centres[-1] - middles[-1]]])
+    return edges, np.concatenate([[0], np.cumsum(instrument.counts_per_minute)])
+
+
+def measured_incident(dataset: Dataset) -> Floats:
+    """As recorded, or R / dR², from the neighbours where R ≤ 0. Zero without error bars."""
+    if dataset.incident is not None:
+        return dataset.incident
+    q, r, dr = dataset.q, dataset.r, dataset.dr
+    incident = np.zeros(q.size)
+    if dr is None or not (known := (r > 0) & (dr > 0)).any():
+        return incident
+    incident[known] = r[known] / dr[known] ** 2
+    order = np.argsort(q[known], kind="stable")
+    incident[~known] = np.exp(np.interp(q[~known], q[known][order], np.log(incident[known][order])))
+    return incident

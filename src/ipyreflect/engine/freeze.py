@@ -1,0 +1,191 @@
+"""From the live model to a Problem."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from graphlib import TopologicalSorter
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from .. import limits
+from ..errors import InputError
+from ..model.dataset import Dataset
+from ..model.experiment import Experiment
+from ..model.measurement import Measurement, Run
+from ..model.node import batch
+from ..model.parameter import Parameter
+from ..model.refnx_sample import RefnxSample
+from ..model.sample import Sample
+from ..model.term import reference
+from .counts import measured_incident, planned_rate
+from .problem import Curve, Formula, FreeParameters, Problem
+from .refnx_stacks import RefnxConstraint, RefnxStack, Workspace
+from .stacks import RowStack, Stack
+
+_SPINS = {"up": 1, "down": -1}
+
+# While only values change, as in most drags, all the rest of a problem is kept.
+_kept: WeakKeyDictionary[Experiment, tuple[object, list[Parameter], Problem]] = WeakKeyDictionary()
+
+
+def freeze(experiment: Experiment) -> Problem:
+    """A snapshot, which later edits of the model do not touch."""
+    if not isinstance(experiment, Experiment):
+        raise InputError(f"Expected an ir.Experiment, not {type(experiment).__name__}.")
+    with batch:
+        if isinstance(experiment.sample, RefnxSample):
+            return Freezer(experiment).problem()
+        layout = (experiment.layout_revision, experiment.sample.is_magnetic)
+        kept_layout, parameters, problem = _kept.get(experiment, (None, [], None))
+        if problem is None or kept_layout != layout:
+            freezer = Freezer(experiment)
+            problem = freezer.problem()
+            _kept[experiment] = (layout, list(freezer.columns), problem)
+            return problem
+        values = problem.values.copy()
+        values[: len(parameters)] = [parameter.value for parameter in parameters]
+        return replace(problem, values=values)
+
+
+class Freezer:
+    """Builds a Problem, with one stack for each distinct state of the sample."""
+
+    def __init__(self, experiment: Experiment, *, differentiable: bool = True) -> None:
+        self.experiment, sample = experiment, experiment.sample
+        sample.refresh()
+        experiment.refresh()
+        self.parameters = experiment.parameters
+        self.columns = {parameter: column for column, parameter in enumerate(self.parameters.values())}
+        self._free = {n: p for n, p in self.parameters.items() if p.free and differentiable}
+        self._values = [parameter.value for parameter in self.columns]
+        self._constants: dict[float, int] = {}
+        self._states: dict[tuple[Any, ...], int] = {}
+        self._stacks: list[Stack] = []
+        if isinstance(sample, RefnxSample):
+            sample.check_usable()
+            originals = {self.columns[mirror]: mirror.original for mirror in sample.mirrors}
+            self._workspace = Workspace(sample.structures, originals)
+
+    def problem(self, runs: Mapping[str, Run] | None = None) -> Problem:
+        """The problem of the experiment's own runs, or of others on the same sample."""
+        runs = self.experiment.runs if runs is None else runs
+        curves = tuple(self._curve(label, run) for label, run in runs.items())
+        if not self._stacks:
+            self._stack(0, None, 0, False)
+        notes = self.experiment.notes()
+        notes += [
+            f"{curve.label} has no error bars, so it adds no information."
+            for curve in curves
+            if curve.r is not None and curve.r.size and not curve.incident.any()
+        ]
+        return Problem(
+            np.array(self._values),
+            tuple(self.parameters),
+            describe_free(self._free, self.columns),
+            self._links(),
+            tuple(self._stacks),
+            curves,
+            tuple(notes),
+        )
+
+    def _links(self) -> tuple[tuple[int, Formula], ...]:
+        formulas: dict[Parameter, Formula] = {}
+        sources: dict[Parameter, list[Parameter]] = {}
+        for parameter in self.columns:
+            if parameter.source:
+                formulas[parameter] = parameter.source.term.rebound(self.columns.__getitem__)
+                sources[parameter] = list(parameter.source.term.references())
+        followed = {source for each in sources.values() for source in each}
+        for dataset in self.experiment.data:
+            for label, own in dataset.own.items():
+                shared = self.experiment.setting(dataset, label)
+                if own in followed and shared is not None and shared is not own:
+                    formulas[own], sources[own] = reference(self.columns[shared]), [shared]
+        sample = self.experiment.sample
+        if isinstance(sample, RefnxSample):
+            # A structure works out its own constraints. Those on what is read directly are ours.
+            for model in range(len(sample.structures)):
+                followed.update(sample.instrument_parameters(model).values())
+            for mirror in followed.intersection(sample.mirrors) - formulas.keys():
+                if mirror.locked:
+                    formulas[mirror] = RefnxConstraint(self._workspace, self.columns[mirror])
+                    sources[mirror] = []
+        order = TopologicalSorter(sources).static_order()
+        return tuple((self.columns[p], formulas[p]) for p in order if p in formulas)
+
+    def _curve(self, label: str, run: Run) -> Curve:
+        setting = self.experiment.setting
+        columns: dict[str, Any] = {
+            name: self.columns[parameter]
+            for name in ("scale", "background", "resolution", "q_offset")
+            if (parameter := setting(run, name)) is not None
+        }
+        if isinstance(run, Measurement):
+            q, rate = planned_rate(self.experiment.instrument, run)
+            contrast = None if run.contrast is None else self._constant(run.contrast)
+            parts = self._parts(label, run, contrast)
+            return Curve(label, q, None, rate * run.minutes, parts, minutes=run.minutes, **columns)
+        assert isinstance(run, Dataset)
+        own = setting(run, "contrast") is run.contrast
+        parts = self._parts(label, run, self.columns[run.contrast] if own else None)
+        dq = run.dq if run.uses_dq else None
+        observed = {"r": run.r, "dr": run.dr, "minutes": run.minutes}
+        return Curve(label, run.q, dq, measured_incident(run), parts, **observed, **columns)
+
+    def _constant(self, value: float) -> int:
+        if value not in self._constants:
+            self._constants[value] = len(self._values)
+            self._values.append(value)
+        return self._constants[value]
+
+    def _parts(self, label: str, run: Run, contrast: int | None) -> tuple[tuple[int, float], ...]:
+        sample = self.experiment.sample
+        if isinstance(sample, RefnxSample) and contrast is not None and not sample.solvents(run.model):
+            raise InputError(f"{label}.contrast needs a backing that is a plain, unconstrained SLD.")
+        if run.spin not in (None, *_SPINS):
+            raise InputError(f"{label} is a spin-flip curve, which the model cannot describe.")
+        if not sample.is_magnetic:
+            spins = [0]
+        else:
+            spins = [_SPINS[run.spin]] if run.spin else list(_SPINS.values())
+        return tuple((self._stack(run.model, contrast, s, run.bare), 1 / len(spins)) for s in spins)
+
+    def _stack(self, model: int, contrast: int | None, spin: int, bare: bool) -> int:
+        state = (model, contrast, spin, bare)
+        if state not in self._states:
+            self._states[state] = len(self._stacks)
+            sample = self.experiment.sample
+            if isinstance(sample, Sample):
+                solvent = self.columns[sample.solvent] if contrast is None else contrast
+                rows = sample.rows(reference("solvent"), bare=bare)
+                self._stacks.append(RowStack(rows, {**self.columns, "solvent": solvent}, spin))
+            else:
+                replaced = {} if contrast is None else {
+                    self.columns[parameter]: contrast for parameter in sample.solvents(model)
+                }
+                self._stacks.append(RefnxStack(self._workspace, model, replaced))
+        return self._states[state]
+
+
+def describe_free(free: Mapping[str, Parameter], columns: Mapping[Parameter, int]) -> FreeParameters:
+    if len(free) > limits.FREE_PARAMETERS:
+        raise InputError(f"{len(free)} parameters are free; the limit is {limits.FREE_PARAMETERS}.")
+    rows = []
+    for parameter in free.values():
+        kind, (low, high), prior = parameter.kind, parameter.bounds, parameter.prior
+        ranged = math.isfinite(parameter.range[1] - parameter.range[0]) or high - low <= kind.span
+        span = high - low if ranged else kind.span
+        prior_terms = (prior.mean, prior.width**-2) if prior else (0, 0)
+        rows.append((low, high, ranged, kind.high, span, kind.linear_over or math.nan, *prior_terms))
+    lows, highs, has_range, *rest = np.array(rows, dtype=float).reshape(-1, 8).T
+    return FreeParameters(
+        tuple(free),
+        tuple(parameter.unit for parameter in free.values()),
+        np.array([columns[parameter] for parameter in free.values()], dtype=np.intp),
+        lows,
+        highs,
+        has_range > 0,
+        *rest,
+    )

@@ -1,0 +1,36 @@
+"""The call into refnx's reflectivity kernel."""
+
+import os
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Floats
+
+_CORES = min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, 8)
+# Interfaces × points that take about 0.15 ms, which is when another thread pays for its start.
+_WORK_PER_THREAD = 5000
+
+
+@cache
+def _compiled() -> Any:
+    # Not refnx.reflect.abeles: any code can switch that global to another back end.
+    from refnx.reflect import _creflect
+
+    return _creflect
+
+
+def unsmeared(q: Floats, stacks: Sequence[Floats]) -> Floats:
+    """R at each q (a flat array, none negative), in one row for each array of slabs."""
+    # The kernel refuses read-only arrays and misreads strided ones, so it gets copies.
+    q, compiled = q.copy(), _compiled()
+    sizes = [len(slabs) for slabs in stacks]
+    threads = min(_CORES, q.size * (sum(sizes) - len(sizes)) // _WORK_PER_THREAD)
+    if threads > 1 and len(sizes) > 1 and len(set(sizes)) == 1:
+        return compiled.abeles_vectorised(q, np.array(stacks, order="C"), threads=threads)
+    result = np.empty((len(sizes), q.size))
+    for row, slabs in enumerate(stacks if q.size else ()):
+        result[row] = compiled.abeles(q, slabs.copy(), threads=threads if len(sizes) == 1 and threads else 1)
+    return result
