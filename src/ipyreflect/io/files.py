@@ -1,0 +1,59 @@
+"""Getting bytes from and to the disk."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from .. import limits
+from ..errors import InputError
+
+PathLike = str | os.PathLike[str]
+
+
+def read_bytes(path: PathLike) -> bytes:
+    try:
+        with Path(path).expanduser().open("rb") as file:
+            content = file.read(limits.FILE_BYTES + 1)
+    except (OSError, ValueError) as error:
+        raise InputError(f"it cannot be opened ({getattr(error, 'strerror', error)}).") from None
+    refuse_if_large(len(content))
+    return content
+
+
+def refuse_if_large(size: int) -> None:
+    if size > limits.FILE_BYTES:
+        raise InputError(f"it holds more than the limit of {limits.FILE_BYTES / 1e6:g} MB.")
+
+
+def as_text(content: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(content, threshold=1.0).best()
+    if match is None:
+        raise InputError("it is not text, or any other format that can be read.")
+    return str(match)
+
+
+@contextmanager
+def naming(file: object) -> Iterator[None]:
+    """Put the file's name in front of any refusal."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{file}: {error}") from None
+
+
+def write_atomically(path: PathLike, content: str) -> None:
+    """If writing fails, any earlier file of this name is left whole."""
+    target = Path(path).expanduser().resolve()
+    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".ipyreflect-") as folder:
+        draft = Path(folder) / target.name
+        with draft.open("w", encoding="utf-8", newline="\n") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        if target.exists():
+            draft.chmod(target.stat().st_mode)
+        draft.replace(target)

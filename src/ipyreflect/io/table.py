@@ -1,0 +1,137 @@
+"""Tables of numbers in text, however they are separated, and the lines above them."""
+
+import csv
+import math
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from .. import limits
+from ..arrays import Floats
+from ..errors import InputError
+
+_COMMENT = ("#", "%", "!", "//", "*", '"#')
+_MISSING = {"", "na", "n/a", "#n/a", "null", "none", "-", "--"}
+_TYPOGRAPHY = str.maketrans({"\N{MINUS SIGN}": "-", "\N{NO-BREAK SPACE}": " ", "\ufeff": ""})
+
+
+class Dialect(NamedTuple):
+    separator: str | None  # None: any white space
+    decimal: str
+
+    def cells(self, line: str) -> list[str]:
+        if self.separator is None:
+            return [cell.strip("\"'") for cell in line.split()]
+        cells = line.split(self.separator)
+        if '"' in line and len(line) < csv.field_size_limit():
+            cells = next(csv.reader([line], delimiter=self.separator, skipinitialspace=True))
+        return [cell.strip() for cell in cells]
+
+    def number(self, cell: str) -> float | None:
+        """NaN for a missing value, None for text."""
+        if self.decimal == ",":
+            if "." in cell:
+                return None
+            cell = cell.replace(",", ".")
+        try:
+            return None if "_" in cell else float(cell)
+        except ValueError:
+            if re.fullmatch(r"[-+]?[\d.]+[dD][-+]?\d+", cell):  # Fortran's exponent
+                return Dialect(None, ".").number(cell.lower().replace("d", "e"))
+            return math.nan if cell.lower() in _MISSING else None
+
+    def row(self, line: str) -> list[float | None]:
+        plain = unicodedata.normalize("NFKC", line.partition(" #")[0])
+        return [self.number(cell) for cell in self.cells(plain)]
+
+
+_DIALECTS = [Dialect(separator, decimal) for decimal in ".," for separator in (",", ";", "|", "\t", None)]
+
+
+@dataclass
+class Block:
+    """Rows of numbers, with NaN for what is missing, and the text that came before them."""
+
+    preamble: list[str]
+    numbers: Floats
+    dialect: Dialect
+
+
+def read_blocks(text: str, starts_block: Callable[[str, int, Dialect], bool]) -> list[Block]:
+    """`starts_block(line, width, dialect)` says whether text between rows begins a new table."""
+    lines = text.translate(_TYPOGRAPHY).splitlines()
+    if len(lines) > limits.TABLE_CELLS // 4:
+        raise InputError(f"it has {len(lines)} lines; the limit is {limits.TABLE_CELLS // 4}.")
+    dialect, shape = _layout([line for line in lines if _could_be_row(line)])
+    if len(lines) * len(shape) > limits.TABLE_CELLS:
+        raise InputError(f"it holds more than the limit of {limits.TABLE_CELLS} numbers.")
+    tables: list[tuple[list[str], list[list[float | None]]]] = []
+    pending: list[str] = []
+    for count, line in enumerate(lines, 1):
+        if not line.strip(" \t,;|\"\x1a"):
+            continue
+        row = dialect.row(line) if _could_be_row(line) else []
+        while len(row) > len(shape) and row[-1] != row[-1]:  # a separator at the end
+            row.pop()
+        if len(row) == len(shape) and _fits(row, shape):
+            if not tables or any(starts_block(text, len(shape), dialect) for text in pending):
+                tables.append((pending, []))
+            tables[-1][1].append(row)
+            pending = []
+        elif _is_damaged_row(row, shape, line, among_rows=bool(tables) and not pending):
+            raise InputError(
+                f"line {count} is not {sum(shape)} numbers like the other rows: {line.strip()[:80]!r}."
+            )
+        else:
+            pending.append(line)
+    return [Block(above, np.array(rows, dtype=np.float64), dialect) for above, rows in tables]
+
+
+def _could_be_row(line: str) -> bool:
+    return not line.lstrip().startswith(_COMMENT) and any(map(str.isdigit, line))
+
+
+def _is_value(cell: float | None) -> bool:
+    return cell is not None and cell == cell
+
+
+def _layout(lines: list[str]) -> tuple[Dialect, tuple[bool, ...]]:
+    """The dialect in which most lines hold numbers, and which of their cells do."""
+    sample = lines[:: max(1, len(lines) // 60)]
+    sample = sample[: max(3, 200_000 // (1 + max(map(len, sample), default=0)))]
+    best: tuple[tuple[int, int], Dialect, tuple[bool, ...]] | None = None
+    for dialect in _DIALECTS:
+        rows = [row for row in map(dialect.row, sample) if sum(map(_is_value, row)) >= 2]
+        shapes = Counter(tuple(cell is not None for cell in row) for row in reversed(rows))
+        for shape, count in shapes.most_common(1):
+            # Text cells count against a dialect: they are what a wrong separator leaves.
+            score = (count * (1 if all(shape) else 0) + count, -shape.count(False))
+            if best is None or score > best[0]:
+                best = (score, dialect, shape)
+    if best is None:
+        raise InputError("it holds no table of two or more columns of numbers.")
+    return best[1], best[2]
+
+
+def _fits(row: list[float | None], shape: tuple[bool, ...]) -> bool:
+    numeric = all(cell is not None for cell, wanted in zip(row, shape, strict=True) if wanted)
+    return numeric and any(map(_is_value, row))
+
+
+def _is_damaged_row(row: list[float | None], shape: tuple[bool, ...], line: str, among_rows: bool) -> bool:
+    if not row:
+        return False
+    values = sum(map(_is_value, row))
+    if among_rows:
+        return bool(re.match(r"""[\s"']*[-+.,]?\d""", line)) or values >= 2
+    # Above the table, whole numbers are a title's or a count of the rows.
+    fractions = sum(_is_value(cell) and not float(cell or 0).is_integer() for cell in row)
+    starts_as_number = bool(re.match(r"""[\s"']*[-+]?\d*[.,]\d""", line))
+    if len(row) == len(shape):
+        return values > 0 if starts_as_number else fractions >= max(1, len(row) - 1) and ":" not in line and "=" not in line
+    return starts_as_number and fractions >= 2
