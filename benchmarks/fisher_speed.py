@@ -44,7 +44,9 @@ def compare(layers: list[list[float]]) -> tuple[float, float, float, float]:
 
     time.sleep(0.2)  # lets the linear algebra library's threads go idle
     values = thickness.value + 0.7 * np.arange(1, CHANGES + 1)
-    times = [np.median([seconds(partial(job, value)) for value in values]) for job in (ours, hogben)]
+    times = [
+        np.median([seconds(partial(job, value)) for value in values]) for job in (ours, hogben)
+    ]
     return (*times, *(np.abs(sigma / truth - 1).max() for sigma in sigmas))
 
 
@@ -56,7 +58,16 @@ def main() -> bool:
         error, their_error = results[:, 2:].max(axis=0)
         gains.append(hogben / ours)
         errors.append(error)
-        rows.append((count, f"{ours:.2f}", f"{hogben:.1f}", f"{gains[-1]:.0f}×", f"{error:.2%}", f"{their_error:.1%}"))
+        rows.append(
+            (
+                count,
+                f"{ours:.2f}",
+                f"{hogben:.1f}",
+                f"{gains[-1]:.0f}×",
+                f"{error:.2%}",
+                f"{their_error:.1%}",
+            )
+        )
     header = ("layers", "ours, ms", "HOGBEN, ms", "gain", "our worst σ error", "HOGBEN's")
     report("Fisher matrix after a changed thickness", header, rows)
     return verdict("at least 10× HOGBEN, within 0.5 %", min(gains) >= 10 and max(errors) < 0.005)

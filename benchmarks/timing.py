@@ -19,7 +19,10 @@ def seconds(job: Callable[[], object]) -> float:
 
 
 def report(title: str, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
-    print(f"\n{title}\n{Table(header, [[str(cell) for cell in row] for row in rows]).text()}", flush=True)
+    print(
+        f"\n{title}\n{Table(header, [[str(cell) for cell in row] for row in rows]).text()}",
+        flush=True,
+    )
 
 
 def verdict(target: str, met: bool) -> bool:

@@ -24,7 +24,9 @@ def random_layers(random, count):
 
 
 def two_angles(sample, minutes=(7.5, 30), **settings):
-    plan = [ir.Measurement(angle, time, 70) for angle, time in zip((0.7, 2.0), minutes, strict=True)]
+    plan = [
+        ir.Measurement(angle, time, 70) for angle, time in zip((0.7, 2.0), minutes, strict=True)
+    ]
     return ir.Experiment(sample, plan, **settings)
 
 

@@ -68,7 +68,9 @@ def _alone(
         return Freezer(experiment, differentiable=False).problem({"curve": run})
 
 
-def simulate(experiment: Experiment, seed: int | np.random.Generator | None = None) -> list[Dataset]:
+def simulate(
+    experiment: Experiment, seed: int | np.random.Generator | None = None
+) -> list[Dataset]:
     """One data set for each planned measurement, with Poisson noise.
 
     Bins that happen to catch no neutron are kept. Bins that the beam never reaches are not.

@@ -94,7 +94,9 @@ class Information(Tabular):
         """False where σ exceeds the range or, without one, the value and its kind's usual span."""
         free = self.problem.free
         widest = np.where(free.ranged, free.span, np.maximum(free.span, np.abs(self.problem.x)))
-        return Named(zip(self.names, (self.covariance.diagonal() <= widest**2).tolist(), strict=True))
+        return Named(
+            zip(self.names, (self.covariance.diagonal() <= widest**2).tolist(), strict=True)
+        )
 
     def most_entangled(self, name: str) -> tuple[str, float] | None:
         """The parameter that is most correlated with this one, and the correlation."""
@@ -152,7 +154,9 @@ class Information(Tabular):
             checked_number("k", k, 0),
         )
 
-    def ellipses(self, k: float = 1, *, conditional: bool = False) -> dict[tuple[str, str], Ellipse]:
+    def ellipses(
+        self, k: float = 1, *, conditional: bool = False
+    ) -> dict[tuple[str, str], Ellipse]:
         """The ellipse of every pair."""
         pairs = combinations(self.names, 2)
         return {pair: self.ellipse(*pair, k, conditional=conditional) for pair in pairs}

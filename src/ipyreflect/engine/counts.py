@@ -26,7 +26,9 @@ def planned_rate(instrument: Instrument, measurement: Measurement) -> tuple[Floa
 def geometric_bins(instrument: Instrument, angle: float, points: int) -> tuple[Floats, Floats]:
     """Centres and incident rates of bins in equal ratio across the whole spectrum."""
     shortest, longest = _cumulative(instrument)[0][[0, -1]]
-    edges = _q_times_wavelength(angle) / longest * (longest / shortest) ** np.linspace(0, 1, points + 1)
+    edges = (
+        _q_times_wavelength(angle) / longest * (longest / shortest) ** np.linspace(0, 1, points + 1)
+    )
     return (edges[1:] + edges[:-1]) / 2, _rate_between(instrument, angle, edges)
 
 
@@ -44,7 +46,9 @@ def _cumulative(instrument: Instrument) -> tuple[Floats, Floats]:
     """The edges of the spectrum's own bins, and the counts below each."""
     centres = instrument.wavelength
     middles = (centres[1:] + centres[:-1]) / 2
-    edges = np.concatenate([[2 * centres[0] - middles[0]], middles, [2 * centres[-1] - middles[-1]]])
+    edges = np.concatenate(
+        [[2 * centres[0] - middles[0]], middles, [2 * centres[-1] - middles[-1]]]
+    )
     return edges, np.concatenate([[0], np.cumsum(instrument.counts_per_minute)])
 
 

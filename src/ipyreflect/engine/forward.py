@@ -57,7 +57,11 @@ class Forward:
         return [self.problem.stacks[group.stack](values) for group in self._groups]
 
     def of_values(
-        self, values: Floats, slabs: list[Sequence[Floats]] | None = None, *, small_steps: bool = False
+        self,
+        values: Floats,
+        slabs: list[Sequence[Floats]] | None = None,
+        *,
+        small_steps: bool = False,
     ) -> Floats:
         """The model for each row of all values.
 

@@ -13,6 +13,7 @@ from .. import limits
 from ..errors import InputError
 from ..model.dataset import Dataset
 from ..model.experiment import Experiment
+from ..model.instrument import Instrument
 from ..model.measurement import Measurement, Run
 from ..model.node import batch
 from ..model.parameter import Parameter
@@ -52,12 +53,21 @@ def freeze(experiment: Experiment) -> Problem:
 class Freezer:
     """Builds a Problem, with one stack for each distinct state of the sample."""
 
-    def __init__(self, experiment: Experiment, *, differentiable: bool = True) -> None:
+    def __init__(
+        self,
+        experiment: Experiment,
+        *,
+        differentiable: bool = True,
+        instrument: Instrument | None = None,
+    ) -> None:
         self.experiment, sample = experiment, experiment.sample
+        self._instrument = instrument or experiment.instrument
         sample.refresh()
         experiment.refresh()
         self.parameters = experiment.parameters
-        self.columns = {parameter: column for column, parameter in enumerate(self.parameters.values())}
+        self.columns = {
+            parameter: column for column, parameter in enumerate(self.parameters.values())
+        }
         self._free = {n: p for n, p in self.parameters.items() if p.free and differentiable}
         self._values = [parameter.value for parameter in self.columns]
         self._constants: dict[float, int] = {}
@@ -123,7 +133,7 @@ class Freezer:
             if (parameter := setting(run, name)) is not None
         }
         if isinstance(run, Measurement):
-            q, rate = planned_rate(self.experiment.instrument, run)
+            q, rate = planned_rate(self._instrument, run)
             contrast = None if run.contrast is None else self._constant(run.contrast)
             parts = self._parts(label, run, contrast)
             return Curve(label, q, None, rate * run.minutes, parts, minutes=run.minutes, **columns)
@@ -131,7 +141,13 @@ class Freezer:
         own = setting(run, "contrast") is run.contrast
         parts = self._parts(label, run, self.columns[run.contrast] if own else None)
         dq = run.dq if run.uses_dq else None
-        observed = {"r": run.r, "dr": run.dr, "minutes": run.minutes}
+        counted = run.incident is not None
+        observed: dict[str, Any] = {
+            "r": run.r,
+            "dr": run.dr,
+            "minutes": run.minutes,
+            "counted": counted,
+        }
         return Curve(label, run.q, dq, measured_incident(run), parts, **observed, **columns)
 
     def _constant(self, value: float) -> int:
@@ -142,8 +158,14 @@ class Freezer:
 
     def _parts(self, label: str, run: Run, contrast: int | None) -> tuple[tuple[int, float], ...]:
         sample = self.experiment.sample
-        if isinstance(sample, RefnxSample) and contrast is not None and not sample.solvents(run.model):
-            raise InputError(f"{label}.contrast needs a backing that is a plain, unconstrained SLD.")
+        if (
+            isinstance(sample, RefnxSample)
+            and contrast is not None
+            and not sample.solvents(run.model)
+        ):
+            raise InputError(
+                f"{label}.contrast needs a backing that is a plain, unconstrained SLD."
+            )
         if run.spin not in (None, *_SPINS):
             raise InputError(f"{label} is a spin-flip curve, which the model cannot describe.")
         if not sample.is_magnetic:
@@ -162,14 +184,18 @@ class Freezer:
                 rows = sample.rows(reference("solvent"), bare=bare)
                 self._stacks.append(RowStack(rows, {**self.columns, "solvent": solvent}, spin))
             else:
-                replaced = {} if contrast is None else {
-                    self.columns[parameter]: contrast for parameter in sample.solvents(model)
-                }
+                replaced = (
+                    {}
+                    if contrast is None
+                    else {self.columns[parameter]: contrast for parameter in sample.solvents(model)}
+                )
                 self._stacks.append(RefnxStack(self._workspace, model, replaced))
         return self._states[state]
 
 
-def describe_free(free: Mapping[str, Parameter], columns: Mapping[Parameter, int]) -> FreeParameters:
+def describe_free(
+    free: Mapping[str, Parameter], columns: Mapping[Parameter, int]
+) -> FreeParameters:
     if len(free) > limits.FREE_PARAMETERS:
         raise InputError(f"{len(free)} parameters are free; the limit is {limits.FREE_PARAMETERS}.")
     rows = []
@@ -178,7 +204,9 @@ def describe_free(free: Mapping[str, Parameter], columns: Mapping[Parameter, int
         ranged = math.isfinite(parameter.range[1] - parameter.range[0]) or high - low <= kind.span
         span = high - low if ranged else kind.span
         prior_terms = (prior.mean, prior.width**-2) if prior else (0, 0)
-        rows.append((low, high, ranged, kind.high, span, kind.linear_over or math.nan, *prior_terms))
+        rows.append(
+            (low, high, ranged, kind.high, span, kind.linear_over or math.nan, *prior_terms)
+        )
     lows, highs, has_range, *rest = np.array(rows, dtype=float).reshape(-1, 8).T
     return FreeParameters(
         tuple(free),

@@ -42,7 +42,9 @@ def sensitivity(forward: Forward, x: Floats | None = None, *, precise: bool = Fa
 
     def stepped() -> tuple[Floats, list[Sequence[Floats]]]:
         moves = np.diag(steps)
-        values = problem.expand(x + np.concatenate([np.zeros((1, size)), moves, 2 * moves][: 2 + precise]))
+        values = problem.expand(
+            x + np.concatenate([np.zeros((1, size)), moves, 2 * moves][: 2 + precise])
+        )
         return values, forward.slabs(values)
 
     values, slabs = stepped()
@@ -68,7 +70,9 @@ def _jumps(slabs: list[Sequence[Floats]], size: int) -> np.ndarray:
         if isinstance(stacks, np.ndarray):
             bad = ~(stacks[1:, :, 0] >= 0).all(axis=1)
         else:
-            bad = np.array([s.shape != stacks[0].shape or not s[:, 0].min() >= 0 for s in stacks[1:]])
+            bad = np.array(
+                [s.shape != stacks[0].shape or not s[:, 0].min() >= 0 for s in stacks[1:]]
+            )
         if bad.any():
             jumped |= bad.reshape(-1, size).any(axis=0)
     return jumped

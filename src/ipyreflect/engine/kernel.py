@@ -9,7 +9,9 @@ import numpy as np
 
 from ..arrays import Floats
 
-_CORES = min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, 8)
+_CORES = min(
+    len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, 8
+)
 # Interfaces × points that take about 0.15 ms, which is when another thread pays for its start.
 _WORK_PER_THREAD = 5000
 
@@ -32,5 +34,7 @@ def unsmeared(q: Floats, stacks: Sequence[Floats]) -> Floats:
         return compiled.abeles_vectorised(q, np.array(stacks, order="C"), threads=threads)
     result = np.empty((len(sizes), q.size))
     for row, slabs in enumerate(stacks if q.size else ()):
-        result[row] = compiled.abeles(q, slabs.copy(), threads=threads if len(sizes) == 1 and threads else 1)
+        result[row] = compiled.abeles(
+            q, slabs.copy(), threads=threads if len(sizes) == 1 and threads else 1
+        )
     return result

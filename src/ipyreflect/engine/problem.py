@@ -57,6 +57,8 @@ class Curve:
     #: What was measured, if anything.
     r: Floats | None = None
     dr: Floats | None = None
+    #: Whether `incident` was recorded, and not estimated from the error bars.
+    counted: bool = False
     #: The counting time, where it is known.
     minutes: float | None = None
 

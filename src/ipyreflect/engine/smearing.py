@@ -165,7 +165,9 @@ def _trapezoid(
 ) -> tuple[Floats, Floats, Indices, Indices]:
     """Nodes at whole values of a·q + b·ln q: dense enough for both the fringes and the Gaussian."""
     a = thickness / (2 * math.pi)
-    b = (_GAUSSIAN_BAND * min(margin, 1.3) / (sigma / q).min() + thickness * strong_below) / (2 * math.pi)
+    b = (_GAUSSIAN_BAND * min(margin, 1.3) / (sigma / q).min() + thickness * strong_below) / (
+        2 * math.pi
+    )
     low, high = (a * end + b * np.log(end) for end in (q - REACH * sigma, q + REACH * sigma))
     counts = (np.floor(high) - np.ceil(low)).astype(np.intp) + 1
     start = np.ceil(low).astype(np.intp)

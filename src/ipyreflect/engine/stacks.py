@@ -38,7 +38,9 @@ class RowStack:
         self._columns = np.array([[column(term) for term in row[1:]] for row in rows])
         terms = [term.rebound(index.__getitem__) for term in reversed(computed)]
         self._constants = np.array([t.operands[0] if t.operation == "number" else 0 for t in terms])
-        self._formulas = [(i - len(terms), t) for i, t in enumerate(terms) if t.operation != "number"]
+        self._formulas = [
+            (i - len(terms), t) for i, t in enumerate(terms) if t.operation != "number"
+        ]
 
     def __call__(self, values: Floats) -> Sequence[Floats]:
         known = values.shape[1]

@@ -24,7 +24,10 @@ def two_layers() -> Experiment:
         fronting=Medium("air", sld=0),
         backing=Medium("Si", sld=2.047, roughness=2),
     )
-    plan = [Measurement(angle=0.7, minutes=7.5, points=70), Measurement(angle=2.0, minutes=30, points=70)]
+    plan = [
+        Measurement(angle=0.7, minutes=7.5, points=70),
+        Measurement(angle=2.0, minutes=30, points=70),
+    ]
     return Experiment(sample, plan, instrument="OFFSPEC", resolution=2, background=1e-6)
 
 
@@ -44,6 +47,15 @@ def dmpc() -> Experiment:
             q, r, dr = np.loadtxt(text, delimiter=",", unpack=True)
         bare = "DMPC" not in name
         data.append(
-            Dataset(q, r, dr, name=name, contrast=contrast, scale=scale, background=background, bare=bare)
+            Dataset(
+                q,
+                r,
+                dr,
+                name=name,
+                contrast=contrast,
+                scale=scale,
+                background=background,
+                bare=bare,
+            )
         )
     return Experiment(Bilayer(), resolution=2, background=5e-6, data=data)

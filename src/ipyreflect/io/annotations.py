@@ -34,7 +34,12 @@ def settings_of(dataset: Dataset) -> dict[str, Any]:
         label: None if isinstance(parameter, Setting) and parameter.inherited else parameter.value
         for label, parameter in dataset.own.items()
     }
-    state = {"name": dataset.name, "spin": dataset.spin, "bare": dataset.bare, "minutes": dataset.minutes}
+    state = {
+        "name": dataset.name,
+        "spin": dataset.spin,
+        "bare": dataset.bare,
+        "minutes": dataset.minutes,
+    }
     return {label: own[label] for label in _NUMBERS[:4]} | state
 
 
@@ -44,6 +49,8 @@ def stored_settings(preamble: list[str]) -> dict[str, Any]:
     if not isinstance(stored, dict):
         return {}
     settings = {key: stored[key] for key in ("name", "spin", "bare", *_NUMBERS) if key in stored}
-    if not all(value is None or isinstance(value, str | int | float) for value in settings.values()):
+    if not all(
+        value is None or isinstance(value, str | int | float) for value in settings.values()
+    ):
         raise InputError(f"the entry {KEY!r} in its header is damaged.")
     return settings

@@ -45,7 +45,9 @@ def scan_of(block: Block, options: Options) -> Scan:
     if not (scan.columns.keys() & _ABSCISSAE and scan.columns.keys() & {"r", "log_r"}):
         names = ", ".join(heading.text or "?" for heading in headings)
         angles = ", and wavelength= in Å" if scan.columns.keys() & {"two_theta", "theta"} else ""
-        raise InputError(f"q and R are not both among its columns ({names}). Pass {_EXAMPLE}{angles}.")
+        raise InputError(
+            f"q and R are not both among its columns ({names}). Pass {_EXAMPLE}{angles}."
+        )
     unit_known = options.q_unit or re.search(r"1\s*/|-1|nm", scan.texts.get("q", "1/"))
     if not unit_known and PER_NM.search(normalised(above)):
         raise InputError('its header mentions 1/nm, but not for q. Pass q_unit="1/nm" or "1/A".')
@@ -92,7 +94,11 @@ def _checked_names(headings: list[Heading], numbers: Floats) -> list[Heading]:
         if roles.count(role) > 1:
             twins = " and ".join(repr(h.text) for h in headings if h.role == role)
             raise InputError(f"{twins} could each be {role}. Pass {_EXAMPLE}.")
-    unread = [h for h, column in zip(headings, numbers.T, strict=True) if not (h.role or _is_filler(column))]
+    unread = [
+        h
+        for h, column in zip(headings, numbers.T, strict=True)
+        if not (h.role or _is_filler(column))
+    ]
     if "dr" not in roles and len(unread) == 1 and unread[0] in headings[2:3] and "r" in roles:
         raise InputError(f"its column {unread[0].text!r} may or may not be dR. Pass {_EXAMPLE}.")
     return headings
@@ -100,7 +106,10 @@ def _checked_names(headings: list[Heading], numbers: Floats) -> list[Heading]:
 
 def _is_filler(column: Floats) -> bool:
     """Empty, text, or row numbers."""
-    return bool(np.isnan(column).all() or (column[0] in (0, 1) and column.size > 1 and (np.diff(column) == 1).all()))
+    return bool(
+        np.isnan(column).all()
+        or (column[0] in (0, 1) and column.size > 1 and (np.diff(column) == 1).all())
+    )
 
 
 def _by_position(numbers: Floats, options: Options) -> list[Heading]:
@@ -115,7 +124,12 @@ def _by_position(numbers: Floats, options: Options) -> list[Heading]:
             raise InputError(f"its second column looks like dq, not R. Pass {_EXAMPLE}.")
     steps = np.diff(numbers[:, used], axis=0)
     ordered = (steps > 0).all(axis=0) | (steps < 0).all(axis=0)
-    if len(numbers) > 8 and (steps[:, 0] < 0).mean() > 0.3 and not ordered[0] and (steps > 0).all(axis=0).any():
+    if (
+        len(numbers) > 8
+        and (steps[:, 0] < 0).mean() > 0.3
+        and not ordered[0]
+        and (steps > 0).all(axis=0).any()
+    ):
         raise InputError(f"its first column does not look like q. Pass {_EXAMPLE}.")
     if options.wavelength is not None:
         raise InputError(f"with wavelength=, say which column is the angle. Pass {_EXAMPLE}.")

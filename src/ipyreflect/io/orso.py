@@ -50,7 +50,12 @@ def read_orso_nexus(content: bytes) -> list[Scan]:
         return dict(sorted(found.items(), key=lambda item: item[1].attrs.get("sequence_index", 0)))
 
     def value(item: Any) -> Any:
-        if item.size > limits.POINTS or item.nbytes > limits.FILE_BYTES or item.external or item.is_virtual:
+        if (
+            item.size > limits.POINTS
+            or item.nbytes > limits.FILE_BYTES
+            or item.external
+            or item.is_virtual
+        ):
             raise InputError(f"a column is stored elsewhere, or has over {limits.POINTS} points.")
         read = item[()]
         return read.decode(errors="replace") if isinstance(read, bytes) else read
@@ -67,10 +72,16 @@ def read_orso_nexus(content: bytes) -> list[Scan]:
                 if entry.attrs.get("ORSO_class") != "OrsoDataset":
                     continue
                 described = [
-                    {key: value(item) for key, item in members(column).items() if hasattr(item, "size")}
+                    {
+                        key: value(item)
+                        for key, item in members(column).items()
+                        if hasattr(item, "size")
+                    }
                     for column in members(at(entry, "info/columns")).values()
                 ]
-                data = [np.asarray(value(item), float) for item in members(at(entry, "data")).values()]
+                data = [
+                    np.asarray(value(item), float) for item in members(at(entry, "data")).values()
+                ]
                 scan = _scan(described, data)
                 state = at(entry, "info/data_source/measurement/instrument_settings/polarization")
                 scan.name, scan.spin = name, None if state is None else spin_state(value(state))

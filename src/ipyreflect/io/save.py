@@ -21,7 +21,9 @@ _CSV_NAMES = {"q": "q (1/A)", "r": "R", "dr": "dR", "dq": "dq (1/A sigma)", "inc
 def save(data: Dataset | Iterable[Dataset], path: PathLike) -> None:
     """Write one or more data sets to an .ort or a .csv file, from which `load` gets them back."""
     datasets = [data] if isinstance(data, Dataset) else list(data)
-    if not datasets or not all(isinstance(dataset, Dataset) and len(dataset) for dataset in datasets):
+    if not datasets or not all(
+        isinstance(dataset, Dataset) and len(dataset) for dataset in datasets
+    ):
         raise InputError("Give one or more Datasets, each with at least one point.")
     writer = {".ort": _orso, ".csv": _csv}.get(Path(path).suffix.lower())
     if writer is None:

@@ -155,7 +155,13 @@ def _resolution(
         dq = dq * q_factor
     if np.nanmedian(dq) > 0.5 * np.nanmedian(np.abs(q)):
         raise InputError("its resolution column is as large as q. Name the columns with columns=.")
-    stated = "FWHM" if "fwhm" in text else "sigma" if re.search(r"sig|σ|^s_?q|\bsd\b|std", text) else None
+    stated = (
+        "FWHM"
+        if "fwhm" in text
+        else "sigma"
+        if re.search(r"sig|σ|^s_?q|\bsd\b|std", text)
+        else None
+    )
     convention = stated or scan.dq_convention
     if options.dq is not None:
         convention = checked_choice("dq", options.dq, ("sigma", "FWHM"))

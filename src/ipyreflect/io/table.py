@@ -50,7 +50,9 @@ class Dialect(NamedTuple):
         return [self.number(cell) for cell in self.cells(plain)]
 
 
-_DIALECTS = [Dialect(separator, decimal) for decimal in ".," for separator in (",", ";", "|", "\t", None)]
+_DIALECTS = [
+    Dialect(separator, decimal) for decimal in ".," for separator in (",", ";", "|", "\t", None)
+]
 
 
 @dataclass
@@ -73,7 +75,7 @@ def read_blocks(text: str, starts_block: Callable[[str, int, Dialect], bool]) ->
     tables: list[tuple[list[str], list[list[float | None]]]] = []
     pending: list[str] = []
     for count, line in enumerate(lines, 1):
-        if not line.strip(" \t,;|\"\x1a"):
+        if not line.strip(' \t,;|"\x1a'):
             continue
         row = dialect.row(line) if _could_be_row(line) else []
         while len(row) > len(shape) and row[-1] != row[-1]:  # a separator at the end
@@ -123,7 +125,9 @@ def _fits(row: list[float | None], shape: tuple[bool, ...]) -> bool:
     return numeric and any(map(_is_value, row))
 
 
-def _is_damaged_row(row: list[float | None], shape: tuple[bool, ...], line: str, among_rows: bool) -> bool:
+def _is_damaged_row(
+    row: list[float | None], shape: tuple[bool, ...], line: str, among_rows: bool
+) -> bool:
     if not row:
         return False
     values = sum(map(_is_value, row))
@@ -133,5 +137,9 @@ def _is_damaged_row(row: list[float | None], shape: tuple[bool, ...], line: str,
     fractions = sum(_is_value(cell) and not float(cell or 0).is_integer() for cell in row)
     starts_as_number = bool(re.match(r"""[\s"']*[-+]?\d*[.,]\d""", line))
     if len(row) == len(shape):
-        return values > 0 if starts_as_number else fractions >= max(1, len(row) - 1) and ":" not in line and "=" not in line
+        return (
+            values > 0
+            if starts_as_number
+            else fractions >= max(1, len(row) - 1) and ":" not in line and "=" not in line
+        )
     return starts_as_number and fractions >= 2

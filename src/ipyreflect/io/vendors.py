@@ -85,8 +85,14 @@ def _panalytical(measurement: Element, scan: Element) -> Scan:
     positions = np.concatenate([[], *map(_numbers, _one(points, "{*}positions[@axis='2Theta']"))])
     if positions.size != counts.size:
         positions = np.linspace(positions[0], positions[-1], counts.size)
-    line = "kBeta" if "Beta" in _one(measurement, "{*}usedWavelength").get("intended", "") else "kAlpha1"
-    result = _counted(positions, counts, attenuation, _numbers(_one(measurement, f".//{{*}}{line}"))[0])
+    line = (
+        "kBeta"
+        if "Beta" in _one(measurement, "{*}usedWavelength").get("intended", "")
+        else "kAlpha1"
+    )
+    result = _counted(
+        positions, counts, attenuation, _numbers(_one(measurement, f".//{{*}}{line}"))[0]
+    )
     if raw is None:
         result.columns.pop("incident", None)
     return result

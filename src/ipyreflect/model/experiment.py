@@ -29,7 +29,9 @@ class _SampleTrait(Checked[Sample | RefnxSample]):
         if obj._ready:
             for candidate in (sample, obj._trait_values["sample"]):
                 if isinstance(candidate, RefnxSample) and candidate.instrument_parameters(0):
-                    raise InputError("A refnx ReflectModel cannot be swapped. Make a new Experiment.")
+                    raise InputError(
+                        "A refnx ReflectModel cannot be swapped. Make a new Experiment."
+                    )
         return sample
 
 

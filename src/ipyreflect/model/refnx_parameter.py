@@ -103,7 +103,9 @@ class LinkConstraint:
 
 
 def _unit(units: str | None) -> str:
-    return {"10**-6 Å**-2": kinds.SLD_UNIT, "Å**2": "Å²", "Å**3": "Å³"}.get(units or "", units or "")
+    return {"10**-6 Å**-2": kinds.SLD_UNIT, "Å**2": "Å²", "Å**3": "Å³"}.get(
+        units or "", units or ""
+    )
 
 
 def _from_interval(low: float, high: float) -> dict[str, Any]:

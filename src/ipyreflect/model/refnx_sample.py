@@ -29,7 +29,9 @@ _INSTRUMENT = {
 
 def is_refnx(thing: object, *names: str) -> bool:
     """Whether `thing` is an instance of a refnx class with one of these names."""
-    return any(c.__name__ in names and c.__module__.startswith("refnx") for c in type(thing).__mro__)
+    return any(
+        c.__name__ in names and c.__module__.startswith("refnx") for c in type(thing).__mro__
+    )
 
 
 class RefnxSample(Tabular, Holder):

@@ -1,0 +1,52 @@
+import type { Context, Panel } from "./context";
+import { button, html, Keyed, set, setText } from "./dom";
+import { inspector } from "./inspector";
+
+export function toolbarPanel(context: Context): Panel {
+  const command = (name: string) => () => context.send({ kind: "command", name });
+  const undo = button("Undo", "Ctrl+Z", command("undo"));
+  const redo = button("Redo", "Ctrl+Shift+Z", command("redo"));
+  const actions = new Keyed<string>(html("span", "ir-adders"), String, (name) => ({
+    element: button(name, "", command(name.toLowerCase())),
+    update() {},
+  }));
+  const progress = set(html("progress"), { max: 1, "aria-label": "Progress" });
+  const [outcome, pinned, notes] = [
+    set(html("span"), { role: "status" }),
+    html("span", "ir-hint"),
+    html("span", "ir-hint"),
+  ];
+  const apply = button(
+    "Apply",
+    "Put these values into the model",
+    command("apply"),
+    "ir-button ir-primary",
+  );
+  const cancel = button("", "", command("cancel"));
+  const job = html("span", "ir-job", progress, apply, cancel, outcome);
+  const selection = inspector(context);
+  const bar = html("div", "ir-commands", undo, redo, actions.parent, job, pinned, notes);
+  return {
+    title: "",
+    controls: [],
+    body: html("div", "ir-toolbar", selection.element, bar),
+    draw({ toolbar }) {
+      if (!toolbar) return;
+      set(undo, { disabled: !toolbar.can_undo });
+      set(redo, { disabled: !toolbar.can_redo });
+      actions.update(toolbar.actions);
+      setText(pinned, toolbar.pinned ? `Pinned: ${toolbar.pinned}.` : "");
+      setText(notes, toolbar.notes.join(" "));
+      selection.show(toolbar.inspected);
+      set(job, { hidden: !toolbar.job, "data-tone": toolbar.job?.tone ?? null });
+      if (!toolbar.job) return;
+      set(progress, { hidden: !toolbar.job.running, value: toolbar.job.progress });
+      set(apply, { hidden: !toolbar.job.applicable });
+      setText(
+        cancel,
+        toolbar.job.running ? "Cancel" : toolbar.job.applicable ? "Discard" : "Close",
+      );
+      setText(outcome, toolbar.job.text);
+    },
+  };
+}

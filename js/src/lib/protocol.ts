@@ -1,0 +1,209 @@
+// Written by `make protocol` from src/ipyreflect/widgets/protocol.py. Edit that file.
+
+export interface Field {
+  id: string;
+  name: string;
+  label: string;
+  unit: string;
+  value: number;
+  low: number | null;
+  high: number | null;
+  step: number;
+  logarithmic: boolean;
+  whole: boolean;
+  state: "free" | "fixed" | "linked" | "setting";
+  inherited: boolean;
+  badge: string;
+  fill: number | null;
+}
+
+export interface Menu {
+  id: string;
+  name: string;
+  label: string;
+  options: Array<string>;
+  value: string;
+}
+
+export interface Group {
+  id: string;
+  name: string;
+  detail: string;
+  warning: string;
+  colour: number | null;
+  renamable: boolean;
+  removable: boolean;
+  siblings: string | null;
+  nested: boolean;
+  captioned: boolean;
+  fields: Array<Field | null>;
+  more: Array<Field>;
+  menus: Array<Menu>;
+  notes: Array<string>;
+}
+
+export interface TablePart {
+  columns: Array<string>;
+  groups: Array<Group>;
+  addable: Array<string>;
+  menus: Array<Menu>;
+  summary: string;
+}
+
+export interface Trace {
+  label: string;
+  colour: number;
+  measured: boolean;
+  line_q: Float64Array;
+  line_r: Float64Array;
+  q: Float64Array;
+  r: Float64Array;
+  dr: Float64Array;
+  residuals: Float64Array;
+  shares: Float64Array;
+}
+
+export interface ReflectivityPart {
+  traces: Array<Trace>;
+  shares_of: string | null;
+}
+
+export interface Line {
+  label: string;
+  colour: number;
+  x: Float64Array;
+  y: Float64Array;
+}
+
+export interface Slab {
+  row: number;
+  label: string;
+  start: number | null;
+  end: number | null;
+  sld: number;
+  moves_end: string | null;
+  moves_sld: string | null;
+}
+
+export interface ProfilePart {
+  lines: Array<Line>;
+  slabs: Array<Slab>;
+}
+
+export interface Estimate {
+  id: string;
+  name: string;
+  unit: string;
+  value: number;
+  determined: boolean;
+  doubt: string;
+}
+
+export interface UncertaintyPart {
+  parameters: Array<Estimate>;
+  sigma: Float64Array;
+  conditional_sigma: Float64Array;
+  pinned_sigma: Float64Array;
+  pinned_conditional_sigma: Float64Array;
+  correlation: Float64Array;
+  pair_sigma: Float64Array;
+  pair_correlation: Float64Array;
+}
+
+export interface Inspected {
+  id: string;
+  name: string;
+  unit: string;
+  state: "free" | "fixed" | "linked";
+  range: Array<number | null>;
+  prior: Array<number | null>;
+  link: string;
+  editable: boolean;
+  remark: string;
+}
+
+export interface Job {
+  text: string;
+  running: boolean;
+  progress: number | null;
+  tone: "plain" | "good" | "bad";
+  applicable: boolean;
+}
+
+export interface Toolbar {
+  can_undo: boolean;
+  can_redo: boolean;
+  pinned: string | null;
+  actions: Array<string>;
+  job: Job | null;
+  inspected: Inspected | null;
+  notes: Array<string>;
+}
+
+export interface Parts {
+  sample?: TablePart;
+  measurements?: TablePart;
+  reflectivity?: ReflectivityPart;
+  profile?: ProfilePart;
+  uncertainty?: UncertaintyPart;
+  toolbar?: Toolbar;
+}
+
+export interface Frame {
+  ticket: string | null;
+  selected: string | null;
+  dragging: boolean;
+  error: string | null;
+  parts: Parts;
+}
+
+export interface SetValue {
+  kind: "set";
+  id: string;
+  value: number | string;
+  live: boolean;
+}
+
+export interface DragProfile {
+  kind: "profile";
+  row: number;
+  what: "end" | "sld";
+  value: number;
+  live: boolean;
+}
+
+export interface Configure {
+  kind: "configure";
+  id: string;
+  what: "state" | "range" | "prior" | "link" | "name";
+  text: Array<string>;
+}
+
+export interface Arrange {
+  kind: "add" | "remove" | "move";
+  id: string;
+  index: number;
+}
+
+export interface Select {
+  kind: "select";
+  id: string | null;
+}
+
+export interface Command {
+  kind: "command";
+  name: string;
+}
+
+export interface OpenFile {
+  kind: "open";
+  name: string;
+  options: Record<string, string>;
+}
+
+export interface Envelope {
+  ticket: string;
+  request: SetValue | DragProfile | Configure | Arrange | Select | Command | OpenFile;
+}
+
+export type Request = SetValue | DragProfile | Configure | Arrange | Select | Command | OpenFile;

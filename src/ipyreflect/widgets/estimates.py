@@ -1,0 +1,44 @@
+"""The Uncertainty and Confidence ellipses panels."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from ..analysis.fisher import Information
+from ..arrays import Floats
+from ..model.parameter import Parameter
+from .edits import Editor
+from .protocol import Estimate, UncertaintyPart
+
+
+def uncertainty_part(
+    info: Information,
+    pinned: Information | None,
+    doubt: Mapping[str, str],
+    parameters: Mapping[str, Parameter],
+    editor: Editor,
+) -> UncertaintyPart:
+    def array(values: Mapping[str, float] | None) -> Floats:
+        return np.array([] if values is None else [values.get(name, np.nan) for name in info.names])
+
+    pair_sigma, pair_correlation = info.conditional_pairs
+    return UncertaintyPart(
+        parameters=[
+            Estimate(
+                id=editor.id_of(parameters[name]) if name in parameters else name,
+                name=name,
+                unit=info.units[name],
+                value=info.values[name],
+                determined=info.determined[name],
+                doubt=doubt.get(name, ""),
+            )
+            for name in info.names
+        ],
+        sigma=array(info.sigma),
+        conditional_sigma=array(info.conditional_sigma),
+        pinned_sigma=array(pinned and pinned.sigma),
+        pinned_conditional_sigma=array(pinned and pinned.conditional_sigma),
+        correlation=info.correlation,
+        pair_sigma=pair_sigma,
+        pair_correlation=pair_correlation,
+    )

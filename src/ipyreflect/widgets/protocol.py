@@ -1,0 +1,273 @@
+"""The messages between a view and its page, defined once.
+
+`make protocol` writes js/src/lib/protocol.ts from this file. Arrays travel as binary buffers, and
+are the only place where NaN and infinity may stand.
+"""
+
+from typing import Any, Literal, TypedDict
+
+import numpy as np
+
+from ..arrays import Floats
+
+# From Python to the page.
+
+
+class Field(TypedDict):
+    """A number that can be dragged."""
+
+    id: str
+    name: str
+    label: str
+    unit: str
+    value: float
+    low: float | None
+    high: float | None
+    #: The change for one pixel of dragging; of the logarithm, if `logarithmic`.
+    step: float
+    logarithmic: bool
+    whole: bool
+    state: Literal["free", "fixed", "linked", "setting"]
+    #: The value is someone else's until it is changed.
+    inherited: bool
+    #: σ, "fixed", and the like.
+    badge: str
+    #: How far along its slider the value is, from 0 to 1.
+    fill: float | None
+
+
+class Menu(TypedDict):
+    id: str
+    name: str
+    label: str
+    options: list[str]
+    value: str
+
+
+class Group(TypedDict):
+    """A row of a table: a layer, a measurement, …"""
+
+    id: str
+    name: str
+    detail: str
+    warning: str
+    colour: int | None
+    renamable: bool
+    removable: bool
+    #: Rows with the same `siblings` can change places. None: this one stays where it is.
+    siblings: str | None
+    nested: bool
+    #: Each field shows its own label, and does not go by the table's columns.
+    captioned: bool
+    fields: list[Field | None]
+    more: list[Field]
+    menus: list[Menu]
+    notes: list[str]
+
+
+class TablePart(TypedDict):
+    columns: list[str]
+    groups: list[Group]
+    #: What can be added.
+    addable: list[str]
+    menus: list[Menu]
+    summary: str
+
+
+class Trace(TypedDict):
+    """One run: the model as a line, and its measured or simulated points."""
+
+    label: str
+    colour: int
+    measured: bool
+    line_q: Floats
+    line_r: Floats
+    q: Floats
+    r: Floats
+    dr: Floats
+    residuals: Floats
+    #: Each point's share of what is known about the selected parameter.
+    shares: Floats
+
+
+class ReflectivityPart(TypedDict):
+    traces: list[Trace]
+    shares_of: str | None
+
+
+class Line(TypedDict):
+    label: str
+    colour: int
+    x: Floats
+    y: Floats
+
+
+class Slab(TypedDict):
+    """A plateau of the profile, from `start` to `end`, and the parameters that move it."""
+
+    row: int
+    label: str
+    start: float | None
+    end: float | None
+    sld: float
+    moves_end: str | None
+    moves_sld: str | None
+
+
+class ProfilePart(TypedDict):
+    lines: list[Line]
+    slabs: list[Slab]
+
+
+class Estimate(TypedDict):
+    id: str
+    name: str
+    unit: str
+    value: float
+    determined: bool
+    #: Why σ should not be believed; empty if it can be.
+    doubt: str
+
+
+class UncertaintyPart(TypedDict):
+    parameters: list[Estimate]
+    sigma: Floats
+    conditional_sigma: Floats
+    #: These two are empty while no plan is pinned.
+    pinned_sigma: Floats
+    pinned_conditional_sigma: Floats
+    #: Square matrices, row by row.
+    correlation: Floats
+    pair_sigma: Floats
+    pair_correlation: Floats
+
+
+class Inspected(TypedDict):
+    id: str
+    name: str
+    unit: str
+    state: Literal["free", "fixed", "linked"]
+    range: list[float | None]
+    prior: list[float | None]
+    link: str
+    #: False for a formula's SLD or a refnx constraint.
+    editable: bool
+    remark: str
+
+
+class Job(TypedDict):
+    """Work in the background, or its outcome."""
+
+    text: str
+    running: bool
+    progress: float | None
+    tone: Literal["plain", "good", "bad"]
+    applicable: bool
+
+
+class Toolbar(TypedDict):
+    can_undo: bool
+    can_redo: bool
+    pinned: str | None
+    actions: list[str]
+    job: Job | None
+    inspected: Inspected | None
+    notes: list[str]
+
+
+class Parts(TypedDict, total=False):
+    sample: TablePart
+    measurements: TablePart
+    reflectivity: ReflectivityPart
+    profile: ProfilePart
+    uncertainty: UncertaintyPart
+    toolbar: Toolbar
+
+
+class Frame(TypedDict):
+    #: The ticket of the request that this frame answers.
+    ticket: str | None
+    selected: str | None
+    #: A drag is going on in some view of this model, so axes hold still.
+    dragging: bool
+    error: str | None
+    parts: Parts
+
+
+# From the page to Python. While `live`, a drag is still going on.
+
+
+class SetValue(TypedDict):
+    kind: Literal["set"]
+    id: str
+    value: float | str
+    live: bool
+
+
+class DragProfile(TypedDict):
+    kind: Literal["profile"]
+    row: int
+    what: Literal["end", "sld"]
+    value: float
+    live: bool
+
+
+class Configure(TypedDict):
+    kind: Literal["configure"]
+    id: str
+    what: Literal["state", "range", "prior", "link", "name"]
+    text: list[str]
+
+
+class Arrange(TypedDict):
+    kind: Literal["add", "remove", "move"]
+    #: For "add", what to add.
+    id: str
+    index: int
+
+
+class Select(TypedDict):
+    kind: Literal["select"]
+    id: str | None
+
+
+class Command(TypedDict):
+    kind: Literal["command"]
+    name: str
+
+
+class OpenFile(TypedDict):
+    """The file's content is the message's one buffer."""
+
+    kind: Literal["open"]
+    name: str
+    options: dict[str, str]
+
+
+Request = SetValue | DragProfile | Configure | Arrange | Select | Command | OpenFile
+
+
+class Envelope(TypedDict):
+    ticket: str
+    request: Request
+
+
+def pack(frame: Frame) -> tuple[Any, list[bytes]]:
+    """JSON, and one buffer that holds all the arrays. Each is replaced by its place there."""
+    arrays: list[Floats] = []
+    length = 0
+
+    def strip(value: Any) -> Any:
+        nonlocal length
+        if isinstance(value, dict):
+            return {key: strip(inner) for key, inner in value.items()}
+        if isinstance(value, list):
+            return [strip(inner) for inner in value]
+        if isinstance(value, np.ndarray):
+            arrays.append(value.ravel())
+            length += value.size
+            return {"$array": [length - value.size, length]}
+        return value
+
+    content = strip(frame)
+    return content, [np.concatenate([np.zeros(1)[:0], *arrays], dtype="<f8").tobytes()]

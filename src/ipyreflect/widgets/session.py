@@ -1,0 +1,203 @@
+"""What all views of one model share, and the loop from a request to a frame."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Sequence
+from typing import Any, Generic, Protocol, Self, TypeVar, cast
+from weakref import WeakValueDictionary
+
+from IPython.core.getipython import get_ipython
+
+from ..errors import InputError
+from ..model.history import History, all_or_nothing
+from ..model.holder import Holder
+from ..model.node import MODEL_LOCK, batch
+from .edits import Editor
+from .protocol import Envelope, Frame, Parts, Request
+
+Model = TypeVar("Model", bound=Holder)
+_SHORTEST_GAP = 0.05  # seconds between frames that no page asked for
+_log = logging.getLogger("ipyreflect")
+
+
+class View(Protocol):
+    parts: list[str]
+    displayed: bool
+
+    def show_frame(self, frame: Frame) -> None: ...
+
+
+class Session(Generic[Model]):
+    """The undo history and selection of a model, and its open views."""
+
+    _open: WeakValueDictionary[int, "Session[Any]"] = WeakValueDictionary()
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self.history = History(model)
+        self.editor = Editor(model)
+        self.selected: str | None = None
+        self.dragging = False
+        self._views: list[View] = []
+        self._timer: threading.Timer | None = None
+        self._next_frame = 0.0
+        self._answering = False
+
+    @classmethod
+    def of(cls, model: Model) -> Self:
+        session = cls._open.get(id(model))
+        if session is None:
+            session = cls._open[id(model)] = cls(model)
+        return cast(Self, session)
+
+    # What a kind of session provides.
+
+    def part(self, name: str) -> Any:
+        raise NotImplementedError
+
+    def evaluate(self) -> None:
+        """Compute what the views need, and raise InputError if the model cannot be computed."""
+
+    def borrows_users_objects(self) -> bool:
+        """Whether computing sets the user's own objects, and so must not run beside their code."""
+        return False
+
+    def commands(self) -> dict[str, Callable[[], None]]:
+        return {"undo": self.history.undo, "redo": self.history.redo, "refresh": lambda: None}
+
+    def edit(self, request: Request, buffers: Sequence[memoryview]) -> None:
+        self.editor.apply(request)
+
+    def after_cell(self, _: object = None) -> None:
+        """A cell can change things that send no event."""
+
+    def release(self) -> None:
+        """The last view has closed."""
+
+    # Views.
+
+    def attach(self, view: View) -> None:
+        with MODEL_LOCK:
+            if not self._views:
+                self.model.listen(self.redraw_soon)
+                if shell := get_ipython():
+                    shell.events.register("post_run_cell", self.after_cell)
+            self._views.append(view)
+
+    def detach(self, view: View) -> None:
+        with MODEL_LOCK:
+            if view in self._views:
+                self._views.remove(view)
+                if not self._views:
+                    self.model.unlisten(self.redraw_soon)
+                    if shell := get_ipython():
+                        shell.events.unregister("post_run_cell", self.after_cell)
+                    self._cancel_timer()
+                    self.release()
+
+    def command(self, name: str) -> None:
+        with batch:
+            self.commands()[name]()
+            self.redraw_soon()
+
+    def answer(self, asking: View, envelope: Envelope, buffers: Sequence[memoryview]) -> None:
+        """Carry out a page's request, or refuse it. Either way, it gets a frame back."""
+        with MODEL_LOCK:
+            error, self._answering = None, True
+            try:
+                self._carry_out(envelope["request"], buffers)
+            except Exception as failure:
+                error = _message(failure)
+            finally:
+                self._answering = False
+            self._send_frames(asking, envelope["ticket"], error)
+
+    def _carry_out(self, request: Request, buffers: Sequence[memoryview]) -> None:
+        if request["kind"] == "command":
+            self.dragging = False  # a page that was reloaded in a drag never ended it
+            self.commands()[request["name"]]()
+        elif request["kind"] == "select":
+            self.selected = request["id"]
+        else:
+            if not self.dragging:
+                self.history.checkpoint()  # changes made from Python are a step of their own
+            self.dragging = bool(request.get("live"))
+            try:
+                was_computable = self._computable()
+                with all_or_nothing(self.model):
+                    self.edit(request, buffers)
+                    if was_computable:
+                        self.evaluate()
+            finally:
+                if not self.dragging:
+                    self.history.checkpoint()
+
+    def _computable(self) -> bool:
+        try:
+            self.evaluate()
+        except InputError:
+            return False
+        return True
+
+    def redraw_soon(self) -> None:
+        """Many changes in a row make one frame, and frames never take most of the time."""
+        with MODEL_LOCK:
+            if self._answering or self._timer or not any(view.displayed for view in self._views):
+                return
+            if self.borrows_users_objects():
+                self._send_frames()
+                return
+            self._timer = threading.Timer(
+                max(0.005, self._next_frame - time.monotonic()), self._on_timer
+            )
+            self._timer.daemon = True
+            self._timer.start()
+
+    def _on_timer(self) -> None:
+        with MODEL_LOCK:
+            if self._timer is threading.current_thread():
+                self._send_frames()
+
+    def _cancel_timer(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+        self._timer = None
+
+    def _send_frames(
+        self, asking: View | None = None, ticket: str | None = None, refusal: str | None = None
+    ) -> None:
+        self._cancel_timer()
+        start, made, failure = time.monotonic(), {}, None
+        views = [view for view in self._views if view.displayed]
+        self._answering = True  # reading a refnx model back announces changes
+        try:
+            for name in dict.fromkeys(part for view in views for part in view.parts):
+                try:
+                    made[name] = self.part(name)
+                except Exception as error:  # the panel keeps its last good picture
+                    failure = _message(error)
+        finally:
+            self._answering = False
+        for view in views:
+            asked = view is asking
+            parts = cast(Parts, {name: made[name] for name in view.parts if name in made})
+            error_text = (refusal if asked else None) or failure
+            view.show_frame(
+                Frame(
+                    ticket=ticket if asked else None,
+                    selected=self.selected,
+                    dragging=self.dragging,
+                    error=error_text,
+                    parts=parts,
+                )
+            )
+        now = time.monotonic()
+        self._next_frame = now + max(_SHORTEST_GAP, 2 * (now - start))
+
+
+def _message(error: Exception) -> str:
+    if isinstance(error, InputError):
+        return str(error)
+    _log.error("A view failed", exc_info=error)
+    return f"Something went wrong in ipyreflect: {error!r}"

@@ -1,0 +1,71 @@
+"""The one widget class behind every live view."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, Self
+
+import anywidget
+import traitlets
+
+from ..errors import unknown_name
+from .protocol import Envelope, Frame, pack
+from .session import Session
+
+_STATIC = Path(__file__).parent / "static"
+# The part of a frame that a panel draws, where that has another name.
+_PART_OF = {"ellipses": "uncertainty"}
+
+
+class LiveView(anywidget.AnyWidget):
+    """Panels that show one session. All their state lives there, and reaches the page in frames."""
+
+    _esm = _STATIC / "view.js"
+    _css = _STATIC / "view.css"
+    #: Every panel that this kind of view has.
+    PANELS: tuple[str, ...] = ()
+
+    panels = traitlets.Tuple(read_only=True).tag(sync=True)
+
+    def __init__(self, session: Session, panels: Iterable[str] | str | None, **widget: Any) -> None:
+        self._session = session
+        chosen = self.PANELS if panels is None else [panels] if isinstance(panels, str) else panels
+        chosen = tuple(dict.fromkeys(chosen))
+        for panel in chosen:
+            if panel not in self.PANELS:
+                raise unknown_name("panel", panel, self.PANELS)
+        if unknown := [name for name in widget if not hasattr(type(self), name)]:
+            raise TypeError(f"{type(self).__name__} takes no argument {unknown[0]!r}.")
+        self.set_trait("panels", chosen)
+        super().__init__(**widget)
+        self.parts = list(dict.fromkeys(_PART_OF.get(panel, panel) for panel in chosen))
+        #: Nothing is computed until a page has asked for a frame.
+        self.displayed = False
+        self.on_msg(self._receive)
+        session.attach(self)
+
+    def panel(self, *names: str, **widget: Any) -> Self:
+        """A widget of just these panels. It shares this one's selection, pin and undo history."""
+        view = type(self).__new__(type(self))
+        LiveView.__init__(view, self._session, names, **widget)
+        return view
+
+    def undo(self) -> None:
+        self._session.command("undo")
+
+    def redo(self) -> None:
+        self._session.command("redo")
+
+    def show_frame(self, frame: Frame) -> None:
+        self.send(*pack(frame))
+
+    def _receive(self, _: Any, envelope: Envelope, buffers: list[memoryview]) -> None:
+        self.displayed = True
+        self._session.answer(self, envelope, buffers)
+
+    def close(self) -> None:
+        if session := getattr(self, "_session", None):
+            session.detach(self)
+        super().close()
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: run this cell in Jupyter to see it>"
