@@ -21,6 +21,7 @@ three = stack([(3, 50, 2), (5.5, 130, 6), (6, 35, 2)])
 """
 MOTOFIT = """
 %matplotlib ipympl
+import warnings; warnings.simplefilter("ignore")  # it sends infinite limits as JSON
 from refnx.reflect import Motofit, ReflectModel
 app = Motofit()
 box = app(model=ReflectModel(ir.to_refnx(three), dq=2))

@@ -4,6 +4,10 @@ import numpy as np
 
 import ipyreflect as ir
 
+# The samples of Durant's Fig. 2.
+UNCORRELATED = [(4, 100, 2), (8, 150, 2)]
+CORRELATED = [(3, 50, 2), (5.5, 30, 6), (6, 35, 2)]
+
 
 def stack(layers, backing=(2.047, 2)):
     """Layers given as (SLD, thickness, roughness), named layer1, layer2, …, under air."""
@@ -35,3 +39,33 @@ def fix_roughness(sample):
         if name.endswith("roughness"):
             parameter.fix()
     return sample
+
+
+def within_a_quarter(sample):
+    """Every free parameter gets the range of Durant's Table 2."""
+    for parameter in sample.parameters.values():
+        if parameter.free:
+            parameter.vary(*sorted([0.75 * parameter.value, 1.25 * parameter.value]))
+    return sample
+
+
+def measured(sample, seed, **settings):
+    """An experiment with simulated data, and nothing planned."""
+    return ir.Experiment(sample, data=ir.simulate(two_angles(sample, **settings), seed))
+
+
+def quartz(shared):
+    """Table 1 of Durant et al."""
+    sample = stack([(1.795, 790.7, 24.5), (6.385, 297.9, 3.5)], backing=(3.354, 12.9))
+    data = ir.load(shared / "data/quartz_cu_si/QCS_all.dat")
+    return ir.Experiment(sample, data=data, scale=0.783, background=8e-7, resolution=2.5)
+
+
+def quartz_slices(shared):
+    """The 1.5 min slices of Durant's Fig. 1, each with the measurement that it was."""
+    experiment, angles = quartz(shared), (0.3, 0.4, 0.5, 0.6, 0.7, 2.0)
+    experiment.data = [
+        ir.load(shared / f"data/quartz_cu_si/QCS_{10 * a:02.0f}_1uA.dat") for a in angles
+    ]
+    experiment.measurements = [ir.Measurement(angle, 1.5) for angle in angles]
+    return experiment

@@ -3,6 +3,13 @@ from .analysis.curves import reflectivity as reflectivity
 from .analysis.curves import simulate as simulate
 from .analysis.curves import sld_profile as sld_profile
 from .analysis.fisher import fisher as fisher
+from .analysis.fit import fit as fit
+from .analysis.noise import compare_noise as compare_noise
+from .analysis.posterior import posterior as posterior
+from .analysis.stopping import minutes_to as minutes_to
+from .analysis.studies import refit_study as refit_study
+from .analysis.studies import time_study as time_study
+from .analysis.verdict import verdict as verdict
 from .engine.refnx_export import to_refnx as to_refnx
 from .errors import InputError as InputError
 from .io.load import load as load
@@ -22,6 +29,12 @@ from .model.materials import water as water
 from .model.measurement import Measurement as Measurement
 from .model.parameter import Parameter as Parameter
 from .model.sample import Sample as Sample
+from .widgets.corner_view import CornerView as CornerView
 from .widgets.designer import Designer as Designer
+from .widgets.monitor import Monitor as Monitor
+from .widgets.stopping_view import StoppingView as StoppingView
+from .widgets.study_views import NoiseView as NoiseView
+from .widgets.study_views import RefitView as RefitView
+from .widgets.study_views import TimeStudyView as TimeStudyView
 
 __version__: str

@@ -7,6 +7,7 @@ import type { Context, Panel } from "./context";
 import { html, Keyed, onResize, set, setText, svg, toggle } from "./dom";
 
 const LETTER = 6; // pixels
+const NOTHING_FREE = "Free a parameter to see how well it will be known.";
 const AXIS_HEIGHT = 32;
 
 /** How a value compares with the pinned plan's, as text, and whether that is a gain. */
@@ -38,7 +39,7 @@ export function barsPanel(context: Context): Panel {
     rows,
   );
   const axis = svg("svg", { class: "ir-axes ir-bars-axis", height: AXIS_HEIGHT });
-  const empty = html("div", "ir-empty", "Free a parameter to see how well it will be known.");
+  const empty = html("div", "ir-empty");
   const scroll = html("div", "ir-scroll", picture, empty);
   const keys = ["│ others known", "◆ pinned plan", "⚠ σ may mislead"].map((text) =>
     html("span", "", text),
@@ -125,7 +126,7 @@ export function barsPanel(context: Context): Panel {
     const longest = Math.max(6, ...parameters.map((estimate) => estimate.name.length));
     layout.letters = Math.min(longest, Math.floor((0.32 * width) / LETTER));
     layout.left = Math.round(layout.letters * LETTER) + 18;
-    layout.right = width - 90 - (pinned.length ? 42 : 0);
+    layout.right = width - 99 - (pinned.length ? 42 : 0);
     layout.valueX = layout.right + 8;
     layout.row = clamp(Math.floor(height / parameters.length), 14, 34);
     const label = showsSigma ? "σ, in each parameter's unit" : "Fisher information (1/unit²)";
@@ -183,7 +184,10 @@ export function barsPanel(context: Context): Panel {
     controls: [measure.element],
     body: html("div", "ir-stack", scroll, axis, html("div", "ir-key", ...keys)),
     draw(parts) {
-      part = parts.uncertainty;
+      part = parts.uncertainty ?? undefined;
+      set(picture, { display: !part && "none" });
+      setText(empty, part ? NOTHING_FREE : "Nothing has been fitted yet.");
+      for (const each of part ? [] : [empty, ...keys]) set(each, { hidden: each !== empty });
       redraw();
     },
   };

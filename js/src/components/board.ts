@@ -3,11 +3,13 @@ import type { Envelope, Frame, Parts, Request } from "../lib/protocol";
 import { RequestQueue } from "../lib/queue";
 import { barsPanel } from "./bars";
 import type { Context, Panel } from "./context";
+import { cornerPanel } from "./corner";
 import { html, iconButton, set, setText } from "./dom";
 import { ellipsesPanel } from "./ellipses";
 import { profilePanel } from "./profile";
 import { reflectivityPanel } from "./reflectivity";
 import { tablePanel } from "./table";
+import { targetsPanel } from "./targets";
 import { toolbarPanel } from "./toolbar";
 
 const PANELS: Record<string, (context: Context) => Panel> = {
@@ -17,6 +19,8 @@ const PANELS: Record<string, (context: Context) => Panel> = {
   profile: profilePanel,
   uncertainty: barsPanel,
   ellipses: ellipsesPanel,
+  corner: cornerPanel,
+  targets: targetsPanel,
   toolbar: toolbarPanel,
 };
 const STALLED = "The kernel is busy or not running. This view will catch up when it answers.";

@@ -4,6 +4,7 @@ import { ellipseTransform } from "../lib/paths";
 import type { Estimate, UncertaintyPart } from "../lib/protocol";
 import { clamp } from "../lib/stepping";
 import type { Context, Panel } from "./context";
+import { cornerPanel } from "./corner";
 import { button, html, Keyed, onResize, set, setText, svg, toggle } from "./dom";
 import { Plot } from "./plot";
 
@@ -22,6 +23,9 @@ function shade(correlation: number): string {
 export function ellipsesPanel(context: Context): Panel {
   let part: UncertaintyPart | undefined;
   let conditional = false;
+  /** A posterior takes the place of the plain ellipses. */
+  let sampled = false;
+  const corner = cornerPanel();
   let size: Domain = [0, 0];
   let enlarged: [string, string] | null = null;
   /** The σ that each pair's axes go by. They stay through a drag, so that ellipses change size. */
@@ -118,8 +122,8 @@ export function ellipsesPanel(context: Context): Panel {
   function drawMatrix(parameters: Estimate[]): void {
     const n = parameters.length;
     const longest = Math.max(0, ...parameters.map((each) => each.name.length));
-    const letters = Math.min(longest, Math.floor((0.27 * size[0]) / 5.6));
-    layout.left = Math.round(letters * 5.6) + 32;
+    const letters = Math.min(longest, Math.floor((0.28 * size[0]) / 6.2));
+    layout.left = Math.round(letters * 6.2) + 26;
     layout.cell = Math.floor(
       clamp(Math.min(size[0] - layout.left - 4, size[1] - 18) / (n - 1), 4, 170),
     );
@@ -211,9 +215,9 @@ export function ellipsesPanel(context: Context): Panel {
     const { parameters } = part;
     const indices = enlarged?.map((id) => parameters.findIndex((each) => each.id === id));
     const pair = indices && !indices.includes(-1) ? (indices as Pair) : null;
-    set(matrix, { hidden: pair !== null });
-    set(plot.element, { hidden: pair === null });
-    set(back, { hidden: pair === null });
+    set(matrix, { hidden: sampled || pair !== null });
+    set(plot.element, { hidden: sampled || pair === null });
+    set(back, { hidden: sampled || pair === null });
     set(empty, { hidden: parameters.length > 1 });
     set(key, { hidden: parameters.length < 2 });
     setText(
@@ -247,9 +251,13 @@ export function ellipsesPanel(context: Context): Panel {
   return {
     title: "Ellipses",
     controls: [back, mode.element],
-    body: html("div", "ir-stack", matrix, plot.element),
+    body: html("div", "ir-stack", matrix, plot.element, corner.body),
     draw(parts) {
-      part = parts.uncertainty;
+      part = parts.uncertainty ?? undefined;
+      sampled = !!parts.corner;
+      set(corner.body, { hidden: !sampled });
+      set(mode.element, { hidden: sampled });
+      corner.draw(parts);
       redraw();
     },
   };

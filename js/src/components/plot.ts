@@ -85,7 +85,7 @@ export class Plot {
       grid += `M${x} 0V${height}`;
       if (showX) marks.push(svg("text", { x, y: height + 13, "text-anchor": "middle" }, text));
     }
-    for (const { value, text } of ticksOf(up, Math.max(2, height / 36))) {
+    for (const { value, text } of ticksOf(up, Math.max(3, height / 36))) {
       const y = Math.round(this.y(value)) + 0.5;
       grid += `M0 ${y}H${width}`;
       marks.push(svg("text", { x: -5, y: y + 3.5, "text-anchor": "end" }, text));

@@ -169,7 +169,7 @@ export function reflectivityPanel(context: Context): Panel {
     controls: [weighting.element, spacing.element],
     body: html("div", "ir-stack", main.element, residuals.element, shares.element),
     draw(parts) {
-      part = parts.reflectivity;
+      part = parts.reflectivity === null ? { traces: [], shares_of: null } : parts.reflectivity;
       redraw();
     },
   };

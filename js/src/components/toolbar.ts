@@ -11,11 +11,8 @@ export function toolbarPanel(context: Context): Panel {
     update() {},
   }));
   const progress = set(html("progress"), { max: 1, "aria-label": "Progress" });
-  const [outcome, pinned, notes] = [
-    set(html("span"), { role: "status" }),
-    html("span", "ir-hint"),
-    html("span", "ir-hint"),
-  ];
+  const outcome = set(html("span"), { role: "status" });
+  const notes = html("span", "ir-hint");
   const apply = button(
     "Apply",
     "Put these values into the model",
@@ -25,19 +22,20 @@ export function toolbarPanel(context: Context): Panel {
   const cancel = button("", "", command("cancel"));
   const job = html("span", "ir-job", progress, apply, cancel, outcome);
   const selection = inspector(context);
-  const bar = html("div", "ir-commands", undo, redo, actions.parent, job, pinned, notes);
+  const bar = html("div", "ir-commands", undo, redo, actions.parent, job, notes);
   return {
     title: "",
     controls: [],
     body: html("div", "ir-toolbar", selection.element, bar),
     draw({ toolbar }) {
       if (!toolbar) return;
-      set(undo, { disabled: !toolbar.can_undo });
-      set(redo, { disabled: !toolbar.can_redo });
+      const { editing } = toolbar;
+      set(undo, { hidden: !editing, disabled: !editing?.can_undo });
+      set(redo, { hidden: !editing, disabled: !editing?.can_redo });
+      set(selection.element, { hidden: !editing });
       actions.update(toolbar.actions);
-      setText(pinned, toolbar.pinned ? `Pinned: ${toolbar.pinned}.` : "");
       setText(notes, toolbar.notes.join(" "));
-      selection.show(toolbar.inspected);
+      selection.show(editing?.inspected ?? null);
       set(job, { hidden: !toolbar.job, "data-tone": toolbar.job?.tone ?? null });
       if (!toolbar.job) return;
       set(progress, { hidden: !toolbar.job.running, value: toolbar.job.progress });
@@ -46,6 +44,7 @@ export function toolbarPanel(context: Context): Panel {
         cancel,
         toolbar.job.running ? "Cancel" : toolbar.job.applicable ? "Discard" : "Close",
       );
+      set(cancel, { hidden: !toolbar.job.running && !editing });
       setText(outcome, toolbar.job.text);
     },
   };

@@ -130,22 +130,56 @@ export interface Job {
   applicable: boolean;
 }
 
-export interface Toolbar {
+export interface Editing {
   can_undo: boolean;
   can_redo: boolean;
-  pinned: string | null;
+  inspected: Inspected | null;
+}
+
+export interface Toolbar {
+  editing: Editing | null;
   actions: Array<string>;
   job: Job | null;
-  inspected: Inspected | null;
   notes: Array<string>;
+}
+
+export interface CornerPart {
+  names: Array<string>;
+  units: Array<string>;
+  bins: number;
+  low: Float64Array;
+  high: Float64Array;
+  centre: Float64Array;
+  sigma: Float64Array;
+  correlation: Float64Array;
+  sampled_sigma: Float64Array;
+  histograms: Float64Array;
+  maps: Float64Array;
+  levels: Float64Array;
+}
+
+export interface Target {
+  name: string;
+  field: Field;
+  estimate: string;
+  state: string;
+  text: string;
+  progress: number;
+}
+
+export interface TargetsPart {
+  targets: Array<Target>;
+  menus: Array<Menu>;
 }
 
 export interface Parts {
   sample?: TablePart;
   measurements?: TablePart;
-  reflectivity?: ReflectivityPart;
+  reflectivity?: ReflectivityPart | null;
   profile?: ProfilePart;
-  uncertainty?: UncertaintyPart;
+  uncertainty?: UncertaintyPart | null;
+  corner?: CornerPart | null;
+  targets?: TargetsPart;
   toolbar?: Toolbar;
 }
 

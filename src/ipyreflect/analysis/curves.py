@@ -12,7 +12,7 @@ from ..engine.forward import Forward, checked_slabs
 from ..engine.freeze import Freezer, freeze
 from ..engine.problem import Problem
 from ..errors import InputError
-from ..model.dataset import Dataset
+from ..model.dataset import Dataset, Setting
 from ..model.experiment import Experiment
 from ..model.measurement import Measurement
 from ..model.node import batch
@@ -73,7 +73,7 @@ def simulate(
 ) -> list[Dataset]:
     """One data set for each planned measurement, with Poisson noise.
 
-    Bins that happen to catch no neutron are kept. Bins that the beam never reaches are not.
+    Their scale and background are fixed, unless the experiment's are free. Bins that happen to catch no neutron are kept. Bins that the beam never reaches are not.
     """
     with batch:
         problem = freeze(experiment)
@@ -103,6 +103,13 @@ def simulate(
                 minutes=curve.minutes,
             )
         )
+    for run, dataset in zip(measurements, datasets, strict=True):
+        for label in ("scale", "background"):
+            own, shared = dataset.own[label], experiment.setting(run, label)
+            assert isinstance(own, Setting)
+            own.inherit() if shared and shared.status != "fixed" else own.fix()
+        if experiment.resolution.status != "fixed":
+            dataset.dq = None
     return datasets
 
 

@@ -1,5 +1,6 @@
 """Fisher information, and the uncertainties that follow from it."""
 
+from collections.abc import Callable
 from functools import cached_property
 from itertools import combinations
 
@@ -27,14 +28,15 @@ def fisher(experiment: Experiment) -> "Information":
     return information(freeze(experiment))
 
 
-def information(problem: Problem) -> "Information":
+def information(problem: Problem, weigh: Callable[[Floats], Floats] | None = None) -> "Information":
+    """`weigh` gives one over each point's variance from the model. By default that is s / r."""
     forward = Forward(problem, margin=1)
     found = sensitivity(forward)
     if not found.faint:
-        quick = Information(problem, found)
+        quick = Information(problem, found, weigh)
         if quick.inversion.weakest_exceeds(_WELL_CONDITIONED):
             return quick
-    return Information(problem, sensitivity(forward, precise=True))
+    return Information(problem, sensitivity(forward, precise=True), weigh)
 
 
 def counting_weights(incident: Floats, r: Floats) -> Floats:
@@ -49,10 +51,12 @@ class Information(Tabular):
     parameters are known, and can be hundreds of times smaller.
     """
 
-    def __init__(self, problem: Problem, found: Sensitivity, weights: Floats | None = None) -> None:
+    def __init__(
+        self, problem: Problem, found: Sensitivity, weigh: Callable[[Floats], Floats] | None = None
+    ) -> None:
         self.problem, self.sensitivity = problem, found
         self.names = list(problem.free.names)
-        self.weights = counting_weights(problem.incident, found.r) if weights is None else weights
+        self.weights = weigh(found.r) if weigh else counting_weights(problem.incident, found.r)
         self._whitened = found.jacobian * np.sqrt(self.weights)
         self.matrix: Floats = self._whitened @ self._whitened.T + np.diag(problem.free.prior_weight)
         self.inversion = Inversion(self.matrix)

@@ -44,6 +44,11 @@ class Forward:
             geometry |= {curve.q_offset for curve, _, _ in curves if curve.q_offset is not None}
             self._groups.append(_Group(stack, curves, rule, list(geometry)))
 
+    @property
+    def cost(self) -> int:
+        """About how many numbers one parameter set takes."""
+        return 1 + self._size + sum(group.rule.nodes.size for group in self._groups)
+
     def curve(self) -> Floats:
         """The model at the problem's own values, for all points."""
         return self.of_values(self.problem.values[None])[0]

@@ -1,7 +1,7 @@
 """From the live model to a Problem."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from graphlib import TopologicalSorter
 from typing import Any
@@ -58,17 +58,23 @@ class Freezer:
         experiment: Experiment,
         *,
         differentiable: bool = True,
+        also_free: Collection[Parameter] = (),
         instrument: Instrument | None = None,
     ) -> None:
         self.experiment, sample = experiment, experiment.sample
         self._instrument = instrument or experiment.instrument
+        self._also_free = set(also_free)
         sample.refresh()
         experiment.refresh()
         self.parameters = experiment.parameters
         self.columns = {
             parameter: column for column, parameter in enumerate(self.parameters.values())
         }
-        self._free = {n: p for n, p in self.parameters.items() if p.free and differentiable}
+        self._free = {
+            n: p
+            for n, p in self.parameters.items()
+            if differentiable and (p.free or p in also_free)
+        }
         self._values = [parameter.value for parameter in self.columns]
         self._constants: dict[float, int] = {}
         self._states: dict[tuple[Any, ...], int] = {}
@@ -98,6 +104,9 @@ class Freezer:
             tuple(self._stacks),
             curves,
             tuple(notes),
+            tuple(
+                (column, p.kind.low, p.kind.high) for p, column in self.columns.items() if p.source
+            ),
         )
 
     def _links(self) -> tuple[tuple[int, Formula], ...]:
@@ -110,7 +119,7 @@ class Freezer:
         followed = {source for each in sources.values() for source in each}
         for dataset in self.experiment.data:
             for label, own in dataset.own.items():
-                shared = self.experiment.setting(dataset, label)
+                shared = self._setting(dataset, label)
                 if own in followed and shared is not None and shared is not own:
                     formulas[own], sources[own] = reference(self.columns[shared]), [shared]
         sample = self.experiment.sample
@@ -126,7 +135,7 @@ class Freezer:
         return tuple((self.columns[p], formulas[p]) for p in order if p in formulas)
 
     def _curve(self, label: str, run: Run) -> Curve:
-        setting = self.experiment.setting
+        setting = self._setting
         columns: dict[str, Any] = {
             name: self.columns[parameter]
             for name in ("scale", "background", "resolution", "q_offset")
@@ -149,6 +158,10 @@ class Freezer:
             "counted": counted,
         }
         return Curve(label, run.q, dq, measured_incident(run), parts, **observed, **columns)
+
+    def _setting(self, run: Run, label: str) -> Parameter | None:
+        own = run.own.get(label)
+        return own if own in self._also_free else self.experiment.setting(run, label)
 
     def _constant(self, value: float) -> int:
         if value not in self._constants:
@@ -201,19 +214,18 @@ def describe_free(
     rows = []
     for parameter in free.values():
         kind, (low, high), prior = parameter.kind, parameter.bounds, parameter.prior
-        ranged = math.isfinite(parameter.range[1] - parameter.range[0]) or high - low <= kind.span
-        span = high - low if ranged else kind.span
-        prior_terms = (prior.mean, prior.width**-2) if prior else (0, 0)
-        rows.append(
-            (low, high, ranged, kind.high, span, kind.linear_over or math.nan, *prior_terms)
-        )
-    lows, highs, has_range, *rest = np.array(rows, dtype=float).reshape(-1, 8).T
+        closed = [parameter.ranged or math.isfinite(end) for end in parameter.range]
+        span = high - low if parameter.ranged else kind.span
+        knowledge = (prior.mean, prior.width**-2) if prior else (0, 0)
+        rows.append((low, high, *closed, kind.high, span, kind.linear_over or math.nan, *knowledge))
+    lows, highs, below, above, *rest = np.array(rows, dtype=float).reshape(-1, 9).T
     return FreeParameters(
         tuple(free),
         tuple(parameter.unit for parameter in free.values()),
         np.array([columns[parameter] for parameter in free.values()], dtype=np.intp),
         lows,
         highs,
-        has_range > 0,
+        below > 0,
+        above > 0,
         *rest,
     )

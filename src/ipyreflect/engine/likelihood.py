@@ -1,10 +1,11 @@
 """How far a model is from the data."""
 
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
 import numpy as np
-from scipy.special import xlogy
+from scipy.special import gammaln, xlogy
 
 from ..arrays import Flags, Floats
 from ..errors import InputError
@@ -83,6 +84,16 @@ class Likelihood:
         self.poisson &= self.used
         self.relative &= self.used
 
+    def below(self, highest_q: float) -> "Likelihood":
+        """The same noise on the points up to `highest_q` alone."""
+        curves = tuple(curve.subset(curve.q <= highest_q) for curve in self.problem.curves)
+        kept = np.concatenate([curve.q for curve in self.problem.curves]) <= highest_q
+        part = Likelihood(replace(self.problem, curves=()), scatter=self.scatter)
+        part.problem = replace(self.problem, curves=curves)
+        for name in ("observed", "weight", "poisson", "relative", "used"):
+            setattr(part, name, getattr(self, name)[kept])
+        return part
+
     @cached_property
     def _counts(self) -> tuple[slice | Flags, Floats, Floats]:
         which = slice(None) if self.poisson.all() else self.poisson
@@ -111,6 +122,16 @@ class Likelihood:
     def misfit(self, r: Floats) -> Floats:
         """The sum of squared residuals, for each row of `r`."""
         return np.square(self.residuals(r)).sum(axis=-1)
+
+    @property
+    def log_normalisation(self) -> float:
+        """ln L where every residual is zero."""
+        counts, gaussian = self.observed[self.poisson], self.used & ~self.poisson
+        errors = np.where(
+            self.relative, self.observed * self.scatter, 1 / np.where(gaussian, self.weight, 1)
+        )
+        of_counts = np.sum(xlogy(counts, counts) - counts - gammaln(counts + 1))
+        return float(of_counts - np.log(np.sqrt(2 * np.pi) * errors[gaussian]).sum())
 
     def weights(self, r: Floats) -> Floats:
         """One over each point's variance, given the model."""

@@ -23,10 +23,11 @@ class FreeParameters:
     units: tuple[str, ...]
     #: Where each stands in the vector of all values.
     columns: Indices
-    #: The user's range within the physical limits, and whether the user closed both ends.
+    #: The user's range within the physical limits, and which ends are more than a formality.
     low: Floats
     high: Floats
-    ranged: Flags
+    closed_below: Flags
+    closed_above: Flags
     #: The physical upper limit, which not even a finite difference may cross.
     ceiling: Floats
     #: The width of the range, or what stands in for it.
@@ -36,6 +37,10 @@ class FreeParameters:
     prior_mean: Floats
     #: 1 / width², or 0 where there is no prior.
     prior_weight: Floats
+
+    @property
+    def ranged(self) -> Flags:
+        return self.closed_below & self.closed_above
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +67,11 @@ class Curve:
     #: The counting time, where it is known.
     minutes: float | None = None
 
+    def subset(self, kept: Flags) -> Self:
+        """The curve with only some of its points."""
+        arrays = {name: getattr(self, name) for name in ("q", "dq", "incident", "r", "dr")}
+        return replace(self, **{name: a[kept] for name, a in arrays.items() if a is not None})
+
     def sigma(self, values: Floats) -> Floats:
         """One sigma in q for each point."""
         if self.dq is not None:
@@ -82,6 +92,8 @@ class Problem:
     stacks: tuple[Stack, ...]
     curves: tuple[Curve, ...]
     notes: tuple[str, ...] = ()
+    #: (column, low, high): the physical limits of linked parameters.
+    link_limits: tuple[tuple[int, float, float], ...] = ()
 
     @property
     def x(self) -> Floats:
@@ -100,6 +112,15 @@ class Problem:
         for column, formula in self.links:
             values[:, column] = formula.of_rows(values)
         return values
+
+    def allows(self, x: Floats) -> Flags:
+        """For each row of free values, whether every linked parameter is within its limits."""
+        allowed = np.ones(len(x), bool)
+        if self.link_limits:
+            values = self.expand(x)
+            for column, low, high in self.link_limits:
+                allowed &= (values[:, column] >= low) & (values[:, column] <= high)
+        return allowed
 
     def at(self, x: Floats) -> Self:
         """The same problem at other free values."""

@@ -38,7 +38,7 @@ class Setting(Parameter):
     def inherit(self) -> Self:
         """Go back to the experiment's value."""
         with batch:
-            self.assign({"inherited": True, "free": False, "source": None})
+            self.assign({"inherited": True, "free": False, "held": False, "source": None})
             for holder in self.holders():
                 holder.refresh()
         return self

@@ -1,6 +1,6 @@
 """A sample, what is planned for it, and what has been measured."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from ..errors import InputError
@@ -171,8 +171,34 @@ class Experiment(Tabular, Holder):
         for dataset in self.data:
             for label, own in dataset.own.items():
                 source = self.setting(dataset, label)
-                if source is not None and source is not own:
+                if source is not None and source is not own and source.value != own.value:
                     own.assign({"value": source.value})
+
+    def value_changed(self) -> None:
+        self.refresh()
+
+    def with_data(self, data: Iterable[Dataset], without: Collection[Dataset] = ()) -> "Experiment":
+        """Another experiment on the very same sample and settings, with these data added."""
+        other = Experiment.__new__(Experiment)
+        Holder.__init__(other)
+        other._own = self._own
+        other._trait_values.update(self._trait_values)
+        with batch:
+            other.data = [*(dataset for dataset in self.data if dataset not in without), *data]
+            other._finish()
+            other.refresh()
+        return other
+
+    def fitted_by_default(self) -> list[Parameter]:
+        """The data's scales and backgrounds that are not free, but that a fit frees anyway."""
+        found = []
+        for dataset in self.data:
+            for label in ("scale", "background"):
+                own, shared = dataset.own[label], self.setting(dataset, label)
+                assert shared is not None
+                if not (own.foreign or shared.foreign or shared.held or shared.status != "fixed"):
+                    found.append(own)
+        return found
 
     def notes(self) -> list[str]:
         """What a user should know before trusting numbers from this experiment."""

@@ -69,6 +69,9 @@ class Node(HasTraits):
     def refresh(self) -> None:
         """Bring up to date the values that mirror something else."""
 
+    def value_changed(self) -> None:
+        """A parameter below this node has a new value."""
+
     def describe(self, trait: str) -> str:
         """How messages name one of this object's traits."""
         return trait

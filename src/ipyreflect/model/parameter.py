@@ -66,6 +66,8 @@ class Parameter(Node):
     label = Name()
     value = _ValueTrait()
     free = Flag()
+    #: Fixed on purpose, so that a fit leaves even a scale or a background alone.
+    held = Flag()
     range = _RangeTrait()
     prior = Maybe(_PriorTrait())
     source = Instance(Link, allow_none=True)
@@ -87,7 +89,7 @@ class Parameter(Node):
         super().__init__()
         self._kind = kind or Kind(unit)
         self._owner = None if owner is None else ReferenceType(owner)
-        self._trait_values.update(label="", source=None)
+        self._trait_values.update(label="", source=None, held=False)
         self.label = name
         self.range, self.prior, self.free = range, prior, free
         self.value = value
@@ -122,6 +124,13 @@ class Parameter(Node):
         return max(self.range[0], self._kind.low), min(self.range[1], self._kind.high)
 
     @property
+    def ranged(self) -> bool:
+        """Whether both ends of `bounds` mean something, as a user's or a fraction's do."""
+        low, high = self.bounds
+        given = [math.isfinite(end) for end in self.range]
+        return all(given) or (given[1] and self._kind.low == 0) or high - low <= self._kind.span
+
+    @property
     def expression(self) -> str | None:
         """The link as text, with today's names; None if there is no link."""
         if self.source is None:
@@ -154,7 +163,7 @@ class Parameter(Node):
         with batch:
             if value is not None:
                 self.value = value
-            self.free = False
+            self.free, self.held = False, True
         return self
 
     def link(self, expression: str) -> Self:
@@ -252,6 +261,8 @@ class Parameter(Node):
             stored = [(follower, follower._store({"value": value})) for follower, value in values]
             for follower, changes in stored:
                 follower._announce(changes)
+        for holder in holders:
+            holder.value_changed()
 
     def _adopt(self) -> None:
         for parameter in self._followed:

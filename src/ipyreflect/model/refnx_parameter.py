@@ -46,7 +46,7 @@ class RefnxParameter(Parameter):
         if self.source and getattr(original.constraint, "link", None) is not self.source:
             state["source"] = None
         bounds = original.bounds
-        seen = bounds if hasattr(bounds, "rv") else (float(bounds.lb), float(bounds.ub))
+        seen = (float(bounds.lb), float(bounds.ub)) if hasattr(bounds, "lb") else bounds
         if seen != self._bounds_seen:
             self._bounds_seen = seen
             state |= _from_distribution(bounds.rv) if seen is bounds else _from_interval(*seen)

@@ -1,17 +1,12 @@
 """The session behind the Designer."""
 
+import time
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from itertools import count
 from typing import Any
 
-import numpy as np
-
-from ..analysis.fisher import Information, information
-from ..engine.freeze import Freezer, freeze
-from ..engine.likelihood import Likelihood
-from ..engine.problem import Problem
-from ..engine.refnx_stacks import RefnxStack
+from ..engine.forward import Forward
+from ..engine.portable import borrows
 from ..errors import InputError
 from ..io.load import load_content
 from ..io.scan import Options
@@ -20,52 +15,29 @@ from ..model.layers import Layer
 from ..model.measurement import Measurement, Run
 from ..model.refnx_sample import RefnxSample
 from ..model.sample import Sample
-from ..tables import figures
+from .corner import corner_part
+from .design_jobs import DesignJobs
 from .edits import typed_number
 from .estimates import uncertainty_part
 from .fields import Fields
 from .pin import PinnedPlan
 from .profile_handles import ProfileHandles
-from .protocol import Arrange, OpenFile, Request, Toolbar
+from .protocol import Arrange, Editing, OpenFile, Request, Toolbar
 from .run_table import run_table
 from .sample_table import sample_table
 from .session import Session
+from .snapshot import MISFIT, Snapshot
 from .traces import reflectivity_part
-
-
-class Snapshot:
-    """What is known about one state of the experiment. Each thing is computed when first asked for."""
-
-    def __init__(self, experiment: Experiment) -> None:
-        self._experiment = experiment
-        self.parameters = experiment.parameters
-
-    @cached_property
-    def problem(self) -> Problem:
-        if self._experiment.runs:
-            return freeze(self._experiment)
-        # With nothing planned or measured there is still a curve to look at.
-        q = np.geomspace(0.005, 0.3, 50)
-        return Freezer(self._experiment).problem({"sample": Measurement(1, 0, q=q)})
-
-    @cached_property
-    def info(self) -> Information:
-        return information(self.problem)
-
-    @cached_property
-    def misfits(self) -> dict[str, str]:
-        likelihood = Likelihood(self.problem)
-        return {
-            label: f"χ²/N {figures(float(np.mean(residuals**2)))}"
-            for label, residuals in likelihood.residuals_by_curve(self.info.sensitivity.r).items()
-            if likelihood.statistics[label] != "relative"
-        }
 
 
 class DesignSession(Session[Experiment]):
     def __init__(self, model: Experiment) -> None:
+        if not isinstance(model, Experiment):
+            raise InputError(f"Expected an ir.Experiment, not {type(model).__name__}.")
         super().__init__(model)
         self.pinned: PinnedPlan | None = None
+        self.jobs = DesignJobs(model, self.redraw_soon)
+        self._verdict: tuple[float, dict[str, str]] = (0, {})
         self._snapshot: tuple[int, Snapshot] | None = None
         self._handles: tuple[Snapshot, ProfileHandles] | None = None
 
@@ -85,20 +57,20 @@ class DesignSession(Session[Experiment]):
         problem = vars(self._snapshot[1]).get("problem") if self._snapshot else None
         if problem is None:
             return isinstance(self.model.sample, RefnxSample)
-        return any(
-            isinstance(stack, RefnxStack) and stack.workspace.borrowed for stack in problem.stacks
-        )
+        return borrows(problem)
 
     def after_cell(self, _: object = None) -> None:
         if isinstance(self.model.sample, RefnxSample):
             self.command("refresh")
 
     def commands(self) -> dict[str, Callable[[], None]]:
-        return super().commands() | {
+        own = {
             "refresh": self._refresh,
             "pin plan": self._pin,
             "unpin": self._unpin,
+            "apply": self._apply,
         }
+        return super().commands() | self.jobs.commands() | own
 
     def _refresh(self) -> None:
         if isinstance(self.model.sample, RefnxSample):
@@ -111,37 +83,90 @@ class DesignSession(Session[Experiment]):
     def _unpin(self) -> None:
         self.pinned = None
 
+    def _apply(self) -> None:
+        self.history.checkpoint()
+        self.jobs.apply()
+        self.history.checkpoint()
+
+    def release(self) -> None:
+        self.jobs.cancel()
+
     def part(self, name: str) -> Any:
-        snapshot = self.snapshot
-        if name == "reflectivity":
-            selected = self._fields().names.get(self.editor.lookup(self.selected))
-            return reflectivity_part(
-                snapshot.problem, snapshot.info.sensitivity.r, snapshot.info, selected
-            )
-        if name == "profile":
-            return self._profile_handles().part(snapshot.problem)
-        if name == "uncertainty":
-            pinned = self.pinned.information() if self.pinned else None
-            return uncertainty_part(snapshot.info, pinned, {}, snapshot.parameters, self.editor)
         if name == "sample":
             return sample_table(self.model.sample, self._fields())
         if name == "measurements":
             return run_table(
-                self.model, self._fields(), snapshot.misfits if self._computable() else {}
+                self.model, self._fields(), self.snapshot.misfits if self._computable() else {}
             )
+        if name == "corner":
+            return corner_part(self.jobs.posterior) if self.jobs.posterior else None
+        if name == "toolbar":
+            return self._toolbar()
+        return self._plot_of_fit(name) or self._plot(name)
+
+    def _plot(self, name: str) -> Any:
+        snapshot = self.snapshot
+        if name == "reflectivity":
+            return reflectivity_part(
+                snapshot.problem, snapshot.info.sensitivity.r, snapshot.info, self._selected_name()
+            )
+        if name == "profile":
+            return self._profile_handles().part(snapshot.problem)
+        pinned = self.pinned.information() if self.pinned else None
+        return uncertainty_part(
+            snapshot.info, pinned, self._doubts(), snapshot.parameters, self.editor
+        )
+
+    def _plot_of_fit(self, name: str) -> Any:
+        """While a fit runs, and until it is applied or discarded, the plots show it."""
+        preview, fitted = self.jobs.preview, self.jobs.fitted
+        if preview and name == "reflectivity":
+            return reflectivity_part(
+                preview, Forward(preview).curve(), fitted and fitted.info, self._selected_name()
+            )
+        if preview and name == "profile":
+            return ProfileHandles(preview, {}).part(preview)
+        if fitted:
+            doubts, parameters = fitted.verdict.reasons, self.snapshot.parameters
+            return uncertainty_part(
+                fitted.info, None, doubts, parameters, self.editor, fitted.widening
+            )
+        return None
+
+    def _selected_name(self) -> str | None:
+        selected = self.editor.lookup(self.selected)
+        return next((name for name, p in self.snapshot.parameters.items() if p is selected), None)
+
+    def _doubts(self) -> dict[str, str]:
+        """The verdict costs twice what the Fisher matrix does, so in a drag it gets a tenth of the time."""
+        if not self.dragging or time.monotonic() >= self._verdict[0]:
+            start, doubts = time.monotonic(), self.snapshot.doubts
+            self._verdict = (start + max(0.1, 10 * (time.monotonic() - start)), doubts)
+        return self._verdict[1]
+
+    def _toolbar(self) -> Toolbar:
+        computable = self._computable()
+        notes = [f"Pinned: {self.pinned.summary}."] if self.pinned else []
+        job = self.jobs.describe()
+        if computable:
+            notes += self.snapshot.problem.notes
+            notes += [] if job or self.snapshot.describes_data else [MISFIT]
+        inspected = self._fields().inspected(self.selected, self._doubts() if computable else {})
         return Toolbar(
-            can_undo=self.history.can_undo,
-            can_redo=self.history.can_redo,
-            pinned=self.pinned.summary if self.pinned else None,
-            actions=["Pin plan", *(["Unpin"] if self.pinned else [])],
-            job=None,
-            inspected=self._fields().inspected(self.selected, {}),
-            notes=list(snapshot.problem.notes) if self._computable() else [],
+            editing=Editing(
+                can_undo=self.history.can_undo, can_redo=self.history.can_redo, inspected=inspected
+            ),
+            actions=["Pin plan", *(["Unpin"] if self.pinned else []), *self.jobs.actions],
+            job=job,
+            notes=notes,
         )
 
     def _fields(self) -> Fields:
         info = self.snapshot.info if self._computable() else None
-        return Fields(self.editor, self.snapshot.parameters, info)
+        fields = Fields(self.editor, self.snapshot.parameters, info, self.model.fitted_by_default())
+        if preview := self.jobs.preview:
+            fields.proposed = dict(zip(preview.free.names, preview.x.tolist(), strict=True))
+        return fields
 
     def _profile_handles(self) -> ProfileHandles:
         snapshot = self.snapshot

@@ -17,6 +17,7 @@ def uncertainty_part(
     doubt: Mapping[str, str],
     parameters: Mapping[str, Parameter],
     editor: Editor,
+    widening: float = 1,
 ) -> UncertaintyPart:
     def array(values: Mapping[str, float] | None) -> Floats:
         return np.array([] if values is None else [values.get(name, np.nan) for name in info.names])
@@ -34,7 +35,7 @@ def uncertainty_part(
             )
             for name in info.names
         ],
-        sigma=array(info.sigma),
+        sigma=array(info.sigma) * widening,
         conditional_sigma=array(info.conditional_sigma),
         pinned_sigma=array(pinned and pinned.sigma),
         pinned_conditional_sigma=array(pinned and pinned.conditional_sigma),

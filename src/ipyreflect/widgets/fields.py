@@ -1,7 +1,7 @@
 """Parameters and settings as the fields, rows and inspector of a view."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, cast
 
 from ..analysis.fisher import Information
@@ -36,15 +36,21 @@ class Fields:
     """Makes the pieces of one frame's tables."""
 
     def __init__(
-        self, editor: Editor, parameters: Mapping[str, Parameter], info: Information | None
+        self,
+        editor: Editor,
+        parameters: Mapping[str, Parameter],
+        info: Information | None,
+        also_fitted: Collection[Parameter] = (),
     ) -> None:
-        self.editor, self._info = editor, info
+        self.editor, self._info, self._also_fitted = editor, info, also_fitted
+        #: Values that a fit has found, and that are not yet applied.
+        self.proposed: Mapping[str, float] = {}
         self.names = {parameter: name for name, parameter in parameters.items()}
 
     def parameter(self, parameter: Parameter, label: str | None = None) -> Field:
         name, kind, value = self.names[parameter], parameter.kind, parameter.value
         low, high = parameter.bounds
-        ranged = high - low <= kind.span or math.isfinite(parameter.range[1] - parameter.range[0])
+        ranged = parameter.ranged
         logarithmic = kind.logarithmic and value > 0 and not ranged
         status = parameter.status
         return Field(
@@ -62,11 +68,15 @@ class Fields:
             whole=False,
             state=cast(Any, status),
             inherited=isinstance(parameter, Setting) and parameter.inherited,
-            badge=self._sigma(name) if status == "free" else status,
+            badge=self._badge(name, parameter),
             fill=(value - low) / (high - low) if ranged and status == "free" else None,
         )
 
-    def _sigma(self, name: str) -> str:
+    def _badge(self, name: str, parameter: Parameter) -> str:
+        if name in self.proposed:
+            return f"→ {figures(self.proposed[name], 4)}"
+        if not parameter.free:
+            return "to be fitted" if parameter in self._also_fitted else parameter.status
         if self._info is None or name not in self._info.sigma:
             return "free"
         return (

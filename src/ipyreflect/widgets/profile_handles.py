@@ -26,7 +26,7 @@ class ProfileHandles:
         self.movers: dict[tuple[int, What], tuple[str, Parameter]] = {}
         base = stacks[self.stack]
         stack = problem.stacks[self.stack]
-        if stack.labels and len(base) > _MOST_SLABS:
+        if not parameters or (stack.labels and len(base) > _MOST_SLABS):
             return
         settable = [(name, p) for name, p in parameters.items() if not p.locked]
         values = np.tile(problem.values, (len(settable), 1))

@@ -165,22 +165,61 @@ class Job(TypedDict):
     applicable: bool
 
 
-class Toolbar(TypedDict):
+class Editing(TypedDict):
     can_undo: bool
     can_redo: bool
-    pinned: str | None
+    inspected: Inspected | None
+
+
+class Toolbar(TypedDict):
+    #: None in a view that does not edit the model.
+    editing: Editing | None
     actions: list[str]
     job: Job | None
-    inspected: Inspected | None
     notes: list[str]
+
+
+class CornerPart(TypedDict):
+    """Each parameter's samples are counted in `bins` from `low` to `high`."""
+
+    names: list[str]
+    units: list[str]
+    bins: int
+    low: Floats
+    high: Floats
+    #: The Fisher Gaussian.
+    centre: Floats
+    sigma: Floats
+    correlation: Floats
+    sampled_sigma: Floats
+    histograms: Floats
+    #: For each pair, row by row below the diagonal: a map, and its heights at 1, 2 and 3 σ.
+    maps: Floats
+    levels: Floats
+
+
+class Target(TypedDict):
+    name: str
+    field: Field
+    estimate: str
+    state: str
+    text: str
+    progress: float
+
+
+class TargetsPart(TypedDict):
+    targets: list[Target]
+    menus: list[Menu]
 
 
 class Parts(TypedDict, total=False):
     sample: TablePart
     measurements: TablePart
-    reflectivity: ReflectivityPart
+    reflectivity: ReflectivityPart | None
     profile: ProfilePart
-    uncertainty: UncertaintyPart
+    uncertainty: UncertaintyPart | None
+    corner: CornerPart | None
+    targets: TargetsPart
     toolbar: Toolbar
 
 

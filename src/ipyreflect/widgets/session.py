@@ -42,6 +42,7 @@ class Session(Generic[Model]):
         self._views: list[View] = []
         self._timer: threading.Timer | None = None
         self._next_frame = 0.0
+        self._shell = get_ipython()
         self._answering = False
 
     @classmethod
@@ -81,8 +82,8 @@ class Session(Generic[Model]):
         with MODEL_LOCK:
             if not self._views:
                 self.model.listen(self.redraw_soon)
-                if shell := get_ipython():
-                    shell.events.register("post_run_cell", self.after_cell)
+                if self._shell:
+                    self._shell.events.register("post_run_cell", self.after_cell)
             self._views.append(view)
 
     def detach(self, view: View) -> None:
@@ -91,8 +92,8 @@ class Session(Generic[Model]):
                 self._views.remove(view)
                 if not self._views:
                     self.model.unlisten(self.redraw_soon)
-                    if shell := get_ipython():
-                        shell.events.unregister("post_run_cell", self.after_cell)
+                    if self._shell:
+                        self._shell.events.unregister("post_run_cell", self.after_cell)
                     self._cancel_timer()
                     self.release()
 
@@ -108,7 +109,7 @@ class Session(Generic[Model]):
             try:
                 self._carry_out(envelope["request"], buffers)
             except Exception as failure:
-                error = _message(failure)
+                error = message_of(failure)
             finally:
                 self._answering = False
             self._send_frames(asking, envelope["ticket"], error)
@@ -176,7 +177,7 @@ class Session(Generic[Model]):
                 try:
                     made[name] = self.part(name)
                 except Exception as error:  # the panel keeps its last good picture
-                    failure = _message(error)
+                    failure = message_of(error)
         finally:
             self._answering = False
         for view in views:
@@ -196,7 +197,7 @@ class Session(Generic[Model]):
         self._next_frame = now + max(_SHORTEST_GAP, 2 * (now - start))
 
 
-def _message(error: Exception) -> str:
+def message_of(error: Exception) -> str:
     if isinstance(error, InputError):
         return str(error)
     _log.error("A view failed", exc_info=error)

@@ -12,15 +12,16 @@ from .protocol import Envelope, Frame, pack
 from .session import Session
 
 _STATIC = Path(__file__).parent / "static"
-# The part of a frame that a panel draws, where that has another name.
-_PART_OF = {"ellipses": "uncertainty"}
+# The parts of a frame that a panel draws, where that is not the part of its own name.
+_PARTS_OF = {"ellipses": ("uncertainty", "corner")}
 
 
 class LiveView(anywidget.AnyWidget):
     """Panels that show one session. All their state lives there, and reaches the page in frames."""
 
-    _esm = _STATIC / "view.js"
-    _css = _STATIC / "view.css"
+    # As text: given a path, anywidget would keep every view alive to reload it.
+    _esm = (_STATIC / "view.js").read_text(encoding="utf-8")
+    _css = (_STATIC / "view.css").read_text(encoding="utf-8")
     #: Every panel that this kind of view has.
     PANELS: tuple[str, ...] = ()
 
@@ -37,7 +38,9 @@ class LiveView(anywidget.AnyWidget):
             raise TypeError(f"{type(self).__name__} takes no argument {unknown[0]!r}.")
         self.set_trait("panels", chosen)
         super().__init__(**widget)
-        self.parts = list(dict.fromkeys(_PART_OF.get(panel, panel) for panel in chosen))
+        self.parts = list(
+            dict.fromkeys(part for panel in chosen for part in _PARTS_OF.get(panel, [panel]))
+        )
         #: Nothing is computed until a page has asked for a frame.
         self.displayed = False
         self.on_msg(self._receive)

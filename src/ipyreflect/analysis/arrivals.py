@@ -1,0 +1,106 @@
+"""Data that arrive in versions: which are current, and how fast each is growing."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats
+from ..engine.counts import measured_incident, planned_rate
+from ..model.dataset import Dataset
+from ..model.experiment import Experiment
+
+_SHORTEST_SPAN = 0.2  # seconds
+
+
+@dataclass
+class Arrival:
+    """The latest version of one run."""
+
+    datasets: list[Dataset]
+    #: When each version was written, in seconds, and the counts that it held.
+    history: list[tuple[float, float]]
+
+    @property
+    def growth(self) -> float | None:
+        """The share by which the counts grow in a minute of the clock, once that has been seen."""
+        (start, first), (end, last) = self.history[0], self.history[-1]
+        if end - start < _SHORTEST_SPAN or last < 1.01 * first:
+            return None
+        return (1 - first / last) / (end - start) * 60
+
+
+def _counts(dataset: Dataset) -> float:
+    return float(np.maximum(dataset.r, 0) @ measured_incident(dataset))
+
+
+class Arrivals(dict[str, Arrival]):
+    """By the name of the run."""
+
+    def receive(self, name: str, datasets: list[Dataset], written: float) -> None:
+        counts = sum(map(_counts, datasets))
+        earlier = self[name].history if name in self else []
+        # Fewer counts than before are a new start, or a file that was caught half written.
+        earlier = [(when, fewer) for when, fewer in earlier if fewer <= counts and when < written]
+        same_bins = name in self and [len(d) for d in self[name].datasets] == [
+            len(d) for d in datasets
+        ]
+        self[name] = Arrival(datasets, [*(earlier[-9:] if same_bins else []), (written, counts)])
+
+    def counting(self) -> list[Arrival]:
+        """The runs that are still going on: those rewritten since the newest one's last version."""
+        newest = max(self.values(), key=lambda arrival: arrival.history[-1][0])
+        if len(newest.history) > 1:
+            return [
+                arrival
+                for arrival in self.values()
+                if arrival.history[-1][0] > newest.history[-2][0]
+            ]
+        others = [arrival.history[-1][0] for arrival in self.values() if len(arrival.history) > 1]
+        return [newest] if others else list(self.values())
+
+    def growth(
+        self, experiment: Experiment, used: list[Dataset]
+    ) -> tuple[dict[Dataset, float], str]:
+        """For each data set that is being counted, its growth in a minute. And how that is known."""
+        counting = [
+            (a, d) for a in (self.counting() if self else []) for d in a.datasets if d in used
+        ]
+        if all(dataset.minutes for _, dataset in counting):
+            minutes, source = (
+                [dataset.minutes or 0 for _, dataset in counting],
+                "the data's counting time",
+            )
+        elif any(arrival.growth for arrival, _ in counting):
+            return {
+                d: arrival.growth for arrival, d in counting if arrival.growth
+            }, "the growth of the data"
+        else:
+            minutes, source = (
+                [_nominal_minutes(experiment, d) for _, d in counting],
+                "the instrument's nominal flux",
+            )
+        total = sum(minutes)
+        return ({dataset: 1 / total for _, dataset in counting}, source) if total else ({}, "")
+
+
+def _nominal_minutes(experiment: Experiment, dataset: Dataset) -> float:
+    """The time that the planned measurements in its range of q would take for as many neutrons."""
+    rates = [planned_rate(experiment.instrument, run) for run in experiment.measurements]
+    if not rates or not len(dataset):
+        return 0.0
+    centre = np.log(np.median(dataset.q) + 1e-9)
+    _, rate = min(rates, key=lambda bins: abs(np.log(np.median(bins[0])) - centre))
+    return float(measured_incident(dataset).sum() / max(rate.sum(), 1e-300))
+
+
+def share_neutrons(first: Dataset, second: Dataset, residuals: tuple[Floats, Floats]) -> bool:
+    """Whether two data sets are one run twice: then their noise is alike, which no other two's is."""
+    _, here, there = np.intersect1d(first.q.round(6), second.q.round(6), return_indices=True)
+    if here.size and np.array_equal(first.r, second.r):
+        return True
+    if here.size < 20:
+        return False
+    # Differences between neighbours keep the noise and lose a smooth misfit that both may have.
+    one, other = np.diff(residuals[0][here]), np.diff(residuals[1][there])
+    norm = float(np.sqrt((one @ one) * (other @ other)))
+    return bool(one @ other > norm * min(0.9, 5 / np.sqrt(here.size)))

@@ -1,0 +1,99 @@
+"""The Designer's background work: fitting and sampling."""
+
+from collections.abc import Callable
+
+from ..analysis.fit import FitResult, FitTask
+from ..analysis.posterior import Posterior, PosteriorTask
+from ..engine.problem import Problem
+from ..errors import InputError
+from ..model.experiment import Experiment
+from .jobs import BackgroundJob
+from .protocol import Job
+
+
+class DesignJobs:
+    """One job at a time, on a snapshot. Its outcome is shown only while the model is unchanged."""
+
+    def __init__(self, experiment: Experiment, changed: Callable[[], None]) -> None:
+        self._experiment, self._changed = experiment, changed
+        self._job: BackgroundJob | None = None
+        self._fitting: FitTask | None = None
+        self._revision = 0
+
+    @property
+    def actions(self) -> list[str]:
+        fits = ["Fit", "Quick fit"] if self._experiment.data else []
+        return [*fits, "Posterior"] if self._experiment.runs else []
+
+    def commands(self) -> dict[str, Callable[[], None]]:
+        return {
+            "fit": lambda: self.fit("global"),
+            "quick fit": lambda: self.fit("local"),
+            "posterior": self.sample,
+            "cancel": self.cancel,
+        }
+
+    def fit(self, method: str) -> None:
+        task = FitTask(self._experiment)
+        self._start(
+            BackgroundJob("Fitting", lambda report: task.run(method, report=report), self._changed),
+            task,
+        )
+
+    def sample(self) -> None:
+        task = PosteriorTask(self._experiment)
+        self._start(
+            BackgroundJob("Sampling", lambda report: task.run(report=report), self._changed, 0.4),
+            None,
+        )
+
+    def _start(self, job: BackgroundJob, fitting: FitTask | None) -> None:
+        self.cancel()
+        self._job, self._fitting, self._revision = job, fitting, self._experiment.revision
+        job.start()
+
+    def cancel(self) -> None:
+        if self._job:
+            self._job.cancel()
+        self._job = self._fitting = None
+
+    def apply(self) -> None:
+        if not (self._job and hasattr(self._job.result, "apply")):
+            raise InputError("There is no result to apply.")
+        self._job.result.apply()
+        self.cancel()
+
+    @property
+    def _current(self) -> bool:
+        return self._revision == self._experiment.revision
+
+    def describe(self) -> Job | None:
+        if self._job is None:
+            return None
+        described = self._job.describe()
+        if not self._current:
+            described["text"] += " (For the model as it was before your last change.)"
+        return described
+
+    @property
+    def fitted(self) -> FitResult | None:
+        return self._job.result if self._job and self._fitting and self._current else None
+
+    @property
+    def preview(self) -> Problem | None:
+        """The problem at the fit's best values so far."""
+        if self.fitted:
+            return self.fitted.problem
+        if self._job and self._fitting and self._current and self._job.partial is not None:
+            return self._fitting.problem.at(self._job.partial)
+        return None
+
+    @property
+    def posterior(self) -> Posterior | None:
+        if (
+            self._job
+            and self._current
+            and isinstance(shown := self._job.result or self._job.partial, Posterior)
+        ):
+            return shown
+        return None

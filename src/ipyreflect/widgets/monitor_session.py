@@ -1,0 +1,259 @@
+"""The thread and the state behind a Monitor."""
+
+import copy
+import threading
+import time
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from queue import SimpleQueue
+from typing import Any
+
+from ..analysis.arrivals import Arrivals
+from ..analysis.assessment import Assessment, Status, assess
+from ..analysis.progress import Progress
+from ..analysis.stopping import checked_targets
+from ..errors import InputError
+from ..io.files import PathLike
+from ..io.load import load_content
+from ..io.scan import Options
+from ..io.watch import FileWatch, Version, run_name
+from ..model.dataset import Dataset
+from ..model.experiment import Experiment
+from ..model.node import MODEL_LOCK
+from ..model.traits import checked_number
+from .edits import typed_number
+from .estimates import uncertainty_part
+from .jobs import CancelledError
+from .protocol import Request, Toolbar
+from .session import Session, message_of
+from .target_table import target_table
+from .traces import reflectivity_part
+
+_INTERVAL = 0.08  # seconds between looks at the files
+
+
+class MonitorSession(Session[Experiment]):
+    def __init__(
+        self,
+        model: Experiment,
+        path: PathLike | None,
+        options: Options,
+        callback: Callable[[Status], object] | None,
+        prepare: Callable[[Dataset], object] | None,
+    ) -> None:
+        if not isinstance(model, Experiment):
+            raise InputError(f"Expected an ir.Experiment, not {type(model).__name__}.")
+        super().__init__(model)
+        self._watch = None if path is None else FileWatch(path)
+        self._options, self._callback, self._prepare = options, callback, prepare
+        self.targets: dict[str, float] = {}
+        self.assessment = Assessment({})
+        self.problems: dict[object, str] = {}
+        self.caught_up, self.idle_since = threading.Condition(), 0.0
+        self._arrivals, self._files = Arrivals(), dict[str, Path]()
+        self._pushed: SimpleQueue[tuple[str, list[Dataset], float]] = SimpleQueue()
+        self._announced: set[tuple[str, float]] = set()
+        self._stopping = threading.Event()
+        self._thread: threading.Thread | None = None
+
+    def set_targets(self, targets: Mapping[str, float]) -> None:
+        free = [name for name, parameter in self.model.parameters.items() if parameter.free]
+        self.targets = checked_targets(targets, free) if targets else {}
+        if not self.assessment.fit:
+            self.assessment = Assessment(
+                {name: Status(name, sigma) for name, sigma in self.targets.items()}
+            )
+
+    def push(self, datasets: list[Dataset], name: str | None, minutes: float | None) -> None:
+        datasets = copy.deepcopy(datasets)
+        for dataset in datasets if minutes is not None else ():
+            dataset.minutes = checked_number("minutes", minutes, 0) / len(datasets)
+        for group in [datasets] if name else [[dataset] for dataset in datasets]:
+            self._pushed.put((name or group[0].name or "data", group, time.time()))
+
+    def start(self) -> None:
+        self.release()
+        self._stopping = threading.Event()
+        arguments = (self._stopping, self._thread)
+        self._thread = threading.Thread(
+            target=self._follow, args=arguments, name="ipyreflect: monitor", daemon=True
+        )
+        self._thread.start()
+
+    def release(self) -> None:
+        self._stopping.set()
+        self.redraw_soon()
+
+    # On the monitor's thread.
+
+    def _follow(self, stopping: threading.Event, previous: threading.Thread | None) -> None:
+        if previous:
+            previous.join()
+
+        def tick(_: Progress) -> None:
+            if stopping.is_set():
+                raise CancelledError
+
+        assessed: object = None
+        while not stopping.wait(_INTERVAL if assessed else 0):
+            began = time.monotonic()
+            state = (
+                self.model.revision,
+                dict(self.targets),
+                bool(self._watch and self._watch.unsettled),
+            )
+            try:
+                if self._collect() or state != assessed:
+                    assessed = state
+                    self.problems.pop("fit", None)
+                    self._assess(state[1], tick)
+                elif not (self._watch and self._watch.unsettled):
+                    with self.caught_up:
+                        self.idle_since = began
+                        self.caught_up.notify_all()
+            except CancelledError:
+                return
+            except Exception as error:  # whatever it was, the next file may be good
+                assessed, self.problems["fit"] = state, message_of(error)
+                self._publish(self.assessment.withheld("the latest data could not be fitted"))
+
+    def _collect(self) -> bool:
+        """Take in what is new. True if there was anything."""
+        changed = not self._pushed.empty()
+        while not self._pushed.empty():
+            self._receive(*self._pushed.get())
+        news, gone = self._watch.look() if self._watch else ([], [])
+        for item in news:
+            if isinstance(item, Version):
+                self._read(item)
+            else:
+                self.problems[item[0]] = item[1]
+        for file in gone:
+            self.problems.pop(file, None)
+            if self._files.get(run_name(file)) == file:
+                del self._files[run_name(file)], self._arrivals[run_name(file)]
+        return changed or bool(news or gone)
+
+    def _read(self, version: Version) -> None:
+        file = version.file
+        try:
+            self._receive(
+                run_name(file),
+                load_content(version.content, file.name, self._options),
+                version.written,
+            )
+        except Exception as error:  # `prepare` is the user's
+            self.problems[file] = message_of(error)
+        else:
+            self._files[run_name(file)] = file
+            self.problems.pop(file, None)
+
+    def _receive(self, name: str, datasets: list[Dataset], written: float) -> None:
+        for dataset in datasets if self._prepare else ():
+            self._prepare(dataset)  # type: ignore[misc]
+        self._arrivals.receive(name, datasets, written)
+
+    def _assess(self, targets: dict[str, float], tick: Callable[[Progress], None]) -> None:
+        """A quick fit from the last one. A global search follows if that fails, or would stop a run."""
+        last = self.assessment.fit
+        quick = assess(
+            self.model,
+            self._arrivals,
+            targets,
+            "local",
+            last.values if last and last.trusted else {},
+            tick,
+        )
+        newly = any(
+            s.reached and (name, s.target) not in self._announced
+            for name, s in quick.statuses.items()
+        )
+        if quick.fit and (newly or not quick.fit.trusted or (last and last.rivals)):
+            self._publish(quick.withheld("checking for other solutions") if newly else quick)
+            start = quick.fit.values if quick.fit.trusted else {}
+            quick = assess(self.model, self._arrivals, targets, "global", start, tick)
+        broken = [
+            file.name
+            for file in self.problems
+            if isinstance(file, Path) and run_name(file) in self._files
+        ]
+        self._publish(quick.withheld(f"{broken[0]} cannot be read now") if broken else quick)
+
+    def _publish(self, assessment: Assessment) -> None:
+        self.assessment = assessment
+        self.redraw_soon()
+        for name, status in assessment.statuses.items():
+            if status.state in ("counting", "never"):
+                self._announced.discard((name, status.target))
+            elif status.reached and (name, status.target) not in self._announced:
+                self._announced.add((name, status.target))
+                try:
+                    if self._callback:
+                        self._callback(status)
+                except Exception as error:
+                    self.problems["callback"] = f"The callback failed: {error!r}"
+
+    # For the views.
+
+    def commands(self) -> dict[str, Callable[[], None]]:
+        return super().commands() | {
+            "pause": self.release,
+            "resume": self.start,
+            "apply values": self._apply,
+        }
+
+    def _apply(self) -> None:
+        """Only the experiment's own parameters: the arriving data are not part of it."""
+        with MODEL_LOCK:
+            if (fit := self.assessment.fit) and fit.task:
+                own = set(self.model.parameters.values())
+                fit.task.apply(
+                    {
+                        name: value
+                        for name, value in fit.values.items()
+                        if fit.task.parameters[name] in own
+                    }
+                )
+
+    def edit(self, request: Request, buffers: Sequence[memoryview]) -> None:
+        if request["kind"] == "set" and request["id"] == "new target":
+            name, fit = str(request["value"]), self.assessment.fit
+            sigma = fit.sigma.get(name, 1.0) if fit else 1.0
+            self.set_targets(self.targets | {name: float(f"{min(sigma / 2, 100):.1g}")})
+        elif request["kind"] == "set":
+            self.set_targets(
+                self.targets | {request["id"]: typed_number("The target", request["value"])}
+            )
+        elif request["kind"] == "remove":
+            self.set_targets(
+                {name: sigma for name, sigma in self.targets.items() if name != request["id"]}
+            )
+
+    def part(self, name: str) -> Any:
+        fit = self.assessment.fit
+        if name == "targets":
+            return target_table(self.model, self.targets, self.assessment)
+        if name == "toolbar":
+            paused = self._stopping.is_set()
+            source = (
+                f"Watching {self._watch.path.name}." if self._watch else "Data come from push()."
+            )
+            actions = ["Resume" if paused else "Pause", *(["Apply values"] if fit else [])]
+            notes = [
+                "Paused." if paused else source,
+                *self.assessment.notes,
+                *list(self.problems.values())[:5],
+            ]
+            return Toolbar(editing=None, actions=actions, job=None, notes=notes)
+        if fit is None or fit.task is None:
+            return None
+        if name == "reflectivity":
+            selected = self.editor.lookup(self.selected)
+            chosen = next(
+                (key for key, parameter in fit.task.parameters.items() if parameter is selected),
+                None,
+            )
+            return reflectivity_part(fit.problem, fit.info.sensitivity.r, fit.info, chosen)
+        return uncertainty_part(
+            fit.info, None, fit.verdict.reasons, self.model.parameters, self.editor, fit.widening
+        )

@@ -1,0 +1,60 @@
+"""The Monitor's Targets panel."""
+
+import math
+from collections.abc import Mapping
+
+from ..analysis.assessment import Assessment, Status
+from ..model.experiment import Experiment
+from ..tables import figures
+from .protocol import Field, Menu, Target, TargetsPart
+
+_PROMPT = "+ target"
+
+
+def target_table(
+    experiment: Experiment, targets: Mapping[str, float], assessment: Assessment
+) -> TargetsPart:
+    parameters, rows = experiment.parameters, []
+    for name, sigma in targets.items():
+        status = assessment.statuses.get(name, Status(name, sigma))
+        if status.target != sigma:
+            status = Status(name, sigma, text="…", value=status.value, sigma=status.sigma)
+        unit = parameters[name].unit if name in parameters else ""
+        field = Field(
+            id=name,
+            name=f"target for {name}",
+            label="target σ",
+            unit=unit,
+            value=sigma,
+            low=1e-12,
+            high=None,
+            step=0.02,
+            logarithmic=True,
+            whole=False,
+            state="setting",
+            inherited=False,
+            badge="",
+            fill=None,
+        )
+        known = math.isfinite(status.value)
+        estimate = (
+            f"{figures(status.value, 5)} ± {figures(status.sigma, 2)} {unit}" if known else ""
+        )
+        progress = min(1.0, (sigma / status.sigma) ** 2)  # counts go as 1/σ²
+        rows.append(
+            Target(
+                name=name,
+                field=field,
+                estimate=estimate,
+                state=status.state,
+                text=status.text,
+                progress=progress,
+            )
+        )
+    others = [
+        name for name, parameter in parameters.items() if parameter.free and name not in targets
+    ]
+    menu = Menu(
+        id="new target", name="Add a target", label="", options=[_PROMPT, *others], value=_PROMPT
+    )
+    return TargetsPart(targets=rows, menus=[menu] if others else [])

@@ -1,0 +1,66 @@
+"""A stand-in for the browser: it sends a view requests and keeps the frames that come back."""
+
+import json
+import time
+
+import numpy as np
+
+
+def unpack(content, numbers):
+    if isinstance(content, list):
+        return [unpack(item, numbers) for item in content]
+    if not isinstance(content, dict):
+        return content
+    if "$array" in content:
+        return numbers[slice(*content["$array"])]
+    return {key: unpack(value, numbers) for key, value in content.items()}
+
+
+class Page:
+    def __init__(self, view):
+        self.view, self.frames, self.parts = view, [], {}
+        view.send = self._take
+        self.command("refresh")
+
+    def _take(self, content, buffers):
+        frame = unpack(json.loads(json.dumps(content, allow_nan=False)), np.frombuffer(buffers[0]))
+        self.parts = self.parts | frame["parts"]
+        self.frames.append(frame)
+
+    def ask(self, kind, buffers=(), **request):
+        """The refusal, or None."""
+        self.view._receive(None, {"ticket": "t", "request": {"kind": kind, **request}}, buffers)
+        return next(frame for frame in reversed(self.frames) if frame["ticket"])["error"]
+
+    def command(self, name):
+        return self.ask("command", name=name)
+
+    def set(self, name, value, live=False):
+        return self.ask("set", id=self.field(name)["id"], value=value, live=live)
+
+    def configure(self, name, what, *text):
+        return self.ask("configure", id=self.field(name)["id"], what=what, text=list(text))
+
+    def tables(self):
+        return [part for part in self.parts.values() if "groups" in part]
+
+    def row(self, name):
+        return next(
+            row for table in self.tables() for row in table["groups"] if row["name"] == name
+        )
+
+    def field(self, name):
+        rows = [row for table in self.tables() for row in table["groups"]]
+        controls = [c for row in rows for c in row["fields"] + row["more"] + row["menus"] if c]
+        controls += [menu for table in self.tables() for menu in table["menus"]]
+        return next(control for control in controls if control["name"] == name)
+
+    def until(self, condition, seconds=60):
+        deadline = time.monotonic() + seconds
+        while not condition():
+            assert time.monotonic() < deadline, self.frames[-1]["error"]
+            time.sleep(0.01)
+
+    def finished_job(self):
+        self.until(lambda: not self.parts["toolbar"]["job"]["running"])
+        return self.parts["toolbar"]["job"]
