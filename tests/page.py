@@ -42,7 +42,7 @@ class Page:
         return self.ask("configure", id=self.field(name)["id"], what=what, text=list(text))
 
     def tables(self):
-        return [part for part in self.parts.values() if "groups" in part]
+        return [part for part in self.parts.values() if part and "groups" in part]
 
     def row(self, name):
         return next(

@@ -91,4 +91,5 @@ def test_measured_flux_on_quartz(shared):
     ratios = [
         each.measured[each.q > 0.026].sum() / each.expected[each.q > 0.026].sum() for each in slices
     ]
-    assert ratios == pytest.approx([0.93, 1.10, 1.13, 1.12, 1.07, 0.53], abs=0.02)
+    assert ratios[1:] == pytest.approx([1.10, 1.13, 1.12, 1.07, 0.53], abs=0.02)
+    assert ratios[0] == pytest.approx(0.93, abs=0.15)  # 149 counts, so ±0.07

@@ -50,7 +50,7 @@ def test_typing_mistakes_raise(sample):
         sample["top"].thicknes = 3
     with pytest.raises(TypeError):
         ir.Layer("a", sld=1, thick=3)
-    with pytest.raises(KeyError, match="top.thickness"):
+    with pytest.raises(KeyError, match=r"top\.thickness"):
         sample.parameters["top.thicknes"]
 
 
@@ -75,7 +75,7 @@ def test_linking_removes_a_fisher_row_and_unlinking_restores_it(experiment, samp
 
 def test_a_cycle_is_refused_by_name(sample):
     sample["bottom"].thickness.link("top.thickness")
-    with pytest.raises(ir.InputError, match="top.thickness → bottom.thickness → top.thickness"):
+    with pytest.raises(ir.InputError, match=r"top\.thickness → bottom\.thickness → top\.thickness"):
         sample["top"].thickness.link("bottom.thickness / 2")
     assert sample["top"].thickness.free
 

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Flags, Floats
 from ..engine.likelihood import Likelihood
 from ..engine.problem import Problem
 from .objective import Objective, descend
@@ -13,8 +13,8 @@ from .progress import Progress, Report
 # The shares of the points, from low q, on which each start is fitted in turn.
 _STAGES = (0.12, 0.25, 0.5)
 _MOST_ROUNDS = 40
-# Rounds without a gain before the search ends: when the fit is good, and when it is not.
-_PATIENCE, _PATIENCE_IF_POOR = 2, 10
+# Rounds without a gain before the search ends; twice as many while the fit is poor.
+_PATIENCE = 5
 
 
 def search_box(problem: Problem) -> tuple[Floats, Floats]:
@@ -44,36 +44,46 @@ def staged_search(
     """The minima that were found, best first.
 
     Many starts go downhill on the low-q points, where fringes are few and so are false minima.
-    The better half goes on to more points, and so on. Later rounds start mostly from the best
-    minima with some parameters drawn anew.
+    The better half goes on to more points, and so on. Some rounds start from the best minima so
+    far, with some parameters drawn anew.
     """
     problem, size = likelihood.problem, low.size
     anchor = thickest(problem, random.uniform(low, high, (20, size)))
     q = np.concatenate([curve.q for curve in problem.curves])
     whole = Objective(likelihood, anchor, 1)
     stages = [Objective(likelihood.below(end), anchor, 1) for end in np.quantile(q, _STAGES)]
-    found, costs, stale = problem.x[None], whole(problem.x[None]), 0
+    report(Progress("Searching"))
+    found, costs = descend(whole, problem.x[None], low, high, 30, 0.05, lambda: None)
+    stale, unguided = 0, list[float]()
     for count in range(_MOST_ROUNDS):
         tick = partial(report, Progress(f"Searching, round {count + 1}", partial=found[0].copy))
-        x = random.uniform(low, high, (min(3 * size + 4, 100), size))
-        if count:
-            bred = len(x) * (8 if stale < _PATIENCE else 5) // 10
-            parents = found[np.minimum(random.geometric(0.5, bred), len(found)) - 1]
-            x[:bred] = np.where(random.random((bred, size)) < 0.3, x[:bred], parents)
+        x = random.uniform(low, high, (min(max(3 * size + 4, 24), 100), size))
+        good = costs[0] < q.size + 4 * np.sqrt(2 * q.size) and not likelihood.relative.any()
+        guided = count > 0 and (stale % 2 == 0 if good else stale % 3 < 2)
+        if guided:
+            parents = found[np.minimum(random.geometric(0.5, len(x)), len(found)) - 1]
+            x = np.where(random.random(x.shape) < 0.3, x, parents)
         for stage in stages:
             x, _ = descend(stage, x, low, high, 7, 1.0, tick)
-            x = x[np.argsort(whole(x))[: max(3, len(x) // 2)]]
-        x, cost = descend(
-            whole, x if count else np.vstack([problem.x, x]), low, high, 30, 0.05, tick
-        )
-        gained = not count or cost.min() < costs[0] - 0.5 - costs[0] / 1000
-        stale = 0 if gained else stale + 1
+            x = x[np.argsort(whole(x))]
+            x = x[_distinct((x - low) / (high - low))][: max(4, len(x) // 2)]
+        x, cost = descend(whole, x, low, high, 30, 0.05, tick)
+        tolerance = 0.5 + min(costs[0], cost.min()) / 1000
+        stale = 0 if cost.min() < costs[0] - tolerance else stale + 1
+        unguided += [] if guided else [cost.min()]
         order = np.argsort(np.hstack([costs, cost]))
         found, costs = np.vstack([found, x])[order], np.hstack([costs, cost])[order]
-        good = costs[0] < q.size + 4 * np.sqrt(2 * q.size) and not likelihood.relative.any()
-        if stale >= (_PATIENCE if good else _PATIENCE_IF_POOR):
+        # If blind starts keep reaching the best minimum, they would have met a better one too.
+        confirmations = np.sum(np.array(unguided) < costs[0] + tolerance)
+        if confirmations >= (2 if good else 4) or stale >= (_PATIENCE if good else 2 * _PATIENCE):
             break
     return found
+
+
+def _distinct(points: Floats) -> Flags:
+    """Those that are not right beside an earlier one, and so may lead to another minimum."""
+    near = np.abs(points[:, None] - points).max(axis=2) < 0.02
+    return ~np.tril(near, -1).any(axis=1)
 
 
 def evolution_search(

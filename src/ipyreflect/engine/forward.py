@@ -91,7 +91,8 @@ class Forward:
         usual = self.problem.values[group.geometry].tolist()
         # Rows often share their slabs: a step in one contrast's scale changes none.
         distinct: dict[bytes, int] = {}
-        shared, which, own_rule = [], [], {}
+        shared: list[Floats] = []
+        which, own_rule = [], {}
         for row, slabs in enumerate(stacks):
             edge = critical_edge(slabs) if small_steps and rule.edge else rule.edge
             if geometry[row] != usual or edge != rule.edge:

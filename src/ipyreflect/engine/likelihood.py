@@ -45,7 +45,7 @@ def noise_of(curve: Curve, statistic: str = "auto") -> Noise:
     order = np.argsort(curve.q[dr > 0])
     neighbours = np.interp(curve.q, curve.q[dr > 0][order], dr[dr > 0][order])
     one_count = np.divide(1, incident, out=neighbours.copy(), where=incident > 0)
-    errors = np.where(dr > 0, dr, np.where(r == 0, one_count, neighbours))
+    errors: Floats = np.where(dr > 0, dr, np.where(r == 0, one_count, neighbours))
     return Noise("chi2", r / errors, 1 / errors)
 
 
@@ -127,7 +127,7 @@ class Likelihood:
     def log_normalisation(self) -> float:
         """ln L where every residual is zero."""
         counts, gaussian = self.observed[self.poisson], self.used & ~self.poisson
-        errors = np.where(
+        errors: Floats = np.where(
             self.relative, self.observed * self.scatter, 1 / np.where(gaussian, self.weight, 1)
         )
         of_counts = np.sum(xlogy(counts, counts) - counts - gammaln(counts + 1))

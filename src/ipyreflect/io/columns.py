@@ -123,11 +123,11 @@ def _by_position(numbers: Floats, options: Options) -> list[Heading]:
         if (np.diff(second) >= 0).all() and (np.abs(second) < np.abs(q)).all() and second.any():
             raise InputError(f"its second column looks like dq, not R. Pass {_EXAMPLE}.")
     steps = np.diff(numbers[:, used], axis=0)
-    ordered = (steps > 0).all(axis=0) | (steps < 0).all(axis=0)
+    descending = (steps[:, 0] < 0).all()
     if (
         len(numbers) > 8
         and (steps[:, 0] < 0).mean() > 0.3
-        and not ordered[0]
+        and not descending
         and (steps > 0).all(axis=0).any()
     ):
         raise InputError(f"its first column does not look like q. Pass {_EXAMPLE}.")

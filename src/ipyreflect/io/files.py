@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import webencodings
+
 from .. import limits
 from ..errors import InputError
 
@@ -28,12 +30,7 @@ def refuse_if_large(size: int) -> None:
 
 
 def as_text(content: bytes) -> str:
-    from charset_normalizer import from_bytes
-
-    match = from_bytes(content, threshold=1.0).best()
-    if match is None:
-        raise InputError("it is not text, or any other format that can be read.")
-    return str(match)
+    return webencodings.decode(content, "utf-8")[0]
 
 
 @contextmanager

@@ -84,9 +84,10 @@ def to_dataset(scan: Scan, name: str, options: Options) -> Dataset:
         settings["scale"] = r[kept].max()
         notes.append("R is not normalised, so the scale starts at its highest value.")
     full_name = " ".join(filter(None, [name, scan.name])).replace("`", "'")[:200]
+    settings.setdefault("name", full_name)
     dataset = Dataset(
         q[kept], r[kept], column(dr), column(dq), spin=scan.spin,
-        incident=column(scan.columns.get("incident")), **{"name": full_name} | settings,
+        incident=column(scan.columns.get("incident")), **settings,
     )  # fmt: skip
     dataset.notes, dataset.dq_convention = notes, convention
     return dataset

@@ -110,7 +110,7 @@ def read_bruker(content: bytes) -> list[Scan]:
 def _bruker(root: Element) -> Scan:
     route = _one(root, ".//DataRoute")
     table = np.array([(row.text or "").split(",") for row in route.iterfind("Datum")], dtype=float)
-    columns = {}
+    columns: dict[str, Floats] = {}
     for view in route.iterfind("DataViews/RawDataView"):
         start = int(view.attrib["Start"])
         if view.find("Recording[@Category='Count']") is not None:

@@ -8,6 +8,7 @@ from ..arrays import FWHM_PER_SIGMA
 from ..errors import InputError
 from ..tables import Table, Tabular, figures
 from . import kinds
+from .history import all_or_nothing
 from .holder import Quantity
 from .link import Link
 from .measurement import Run
@@ -26,14 +27,17 @@ class Setting(Parameter):
         self._trait_values["inherited"] = value is None
 
     def __setattr__(self, name: str, value: Any) -> None:
-        with batch:
-            super().__setattr__(name, value)
-            if self._ready and name in ("value", "free", "range", "prior"):
+        if self._ready and name in ("value", "free", "range", "prior"):
+            with all_or_nothing(self):
                 self.inherited = False
+                super().__setattr__(name, value)
+        else:
+            super().__setattr__(name, value)
 
     def follow(self, link: Link) -> None:
-        super().follow(link)
-        self.inherited = False
+        with all_or_nothing(self):
+            self.inherited = False
+            super().follow(link)
 
     def inherit(self) -> Self:
         """Go back to the experiment's value."""

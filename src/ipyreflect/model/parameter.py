@@ -152,6 +152,7 @@ class Parameter(Node):
     def vary(self, low: float | None = None, high: float | None = None) -> Self:
         """Free the parameter. An end that is given replaces that end of the range."""
         with batch:
+            self.refresh()
             self._refuse_if_locked()
             old_low, old_high = self.range
             self.range = (old_low if low is None else low, old_high if high is None else high)
@@ -171,6 +172,7 @@ class Parameter(Node):
         if not isinstance(expression, str):
             raise InputError(f"The link of {self.name} must be text, not {expression!r}.")
         with batch:
+            self.refresh()
             self._refuse_if_derived()
             try:
                 self.follow(parse_link(expression, self._scope()))
@@ -189,6 +191,7 @@ class Parameter(Node):
     def unlink(self, *, free: bool = True) -> Self:
         """Drop the link and keep the value. The parameter is then free, unless `free=False`."""
         with batch:
+            self.refresh()
             self._refuse_if_derived()
             if self.source is not None:
                 low, high = self.range

@@ -46,10 +46,12 @@ class RefnxParameter(Parameter):
         if self.source and getattr(original.constraint, "link", None) is not self.source:
             state["source"] = None
         bounds = original.bounds
-        seen = (float(bounds.lb), float(bounds.ub)) if hasattr(bounds, "lb") else bounds
+        seen: Any = (float(bounds.lb), float(bounds.ub)) if hasattr(bounds, "lb") else bounds
         if seen != self._bounds_seen:
             self._bounds_seen = seen
-            state |= _from_distribution(bounds.rv) if seen is bounds else _from_interval(*seen)
+            state |= (
+                _from_interval(*seen) if isinstance(seen, tuple) else _from_distribution(seen.rv)
+            )
         self._reading = True
         try:
             self.assign(state)

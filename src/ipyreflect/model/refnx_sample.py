@@ -142,7 +142,7 @@ class RefnxSample(Tabular, Holder):
         return [p for p in found if is_refnx(p, "Parameter")]
 
     def _physical_kinds(self) -> dict[int, kinds.Kind]:
-        found = {}
+        found: dict[int, kinds.Kind] = {}
         for model in self._models:
             if is_refnx(model, "ReflectModel"):
                 found |= {id(getattr(model, name)): kind for name, kind in _INSTRUMENT.values()}
@@ -203,10 +203,9 @@ def _objectives(thing: Any) -> Iterator[Any]:
 def _refuse_unsupported(model: Any) -> None:
     if is_refnx(model, "Structure"):
         return
-    if is_refnx(model, "ReflectModel"):
-        # A subclass with its own `model` computes something that the slabs do not describe.
-        if type(model).model.__qualname__ == "ReflectModel.model":
-            return
+    # A subclass with its own `model` computes something that the slabs do not describe.
+    if is_refnx(model, "ReflectModel") and type(model).model.__qualname__ == "ReflectModel.model":
+        return
     raise InputError(
         "The sample must be an ir.Sample, or a refnx Structure, plain ReflectModel, Objective "
         f"or GlobalObjective, not {type(model).__name__}."

@@ -35,7 +35,7 @@ def figure(
 
     return bqplot.Figure(
         marks=list(marks),
-        axes=[axis(x, x_label), axis(y, y_label, orientation="vertical", label_offset="48px")],
+        axes=[axis(x, x_label), axis(y, y_label, side="left", label_offset="48px")],
         title=title,
         title_style={"font-size": "13px"},
         fig_margin={"top": 28 if title else 12, "bottom": 45, "left": 68, "right": 16},

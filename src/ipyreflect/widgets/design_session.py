@@ -122,7 +122,10 @@ class DesignSession(Session[Experiment]):
         preview, fitted = self.jobs.preview, self.jobs.fitted
         if preview and name == "reflectivity":
             return reflectivity_part(
-                preview, Forward(preview).curve(), fitted and fitted.info, self._selected_name()
+                preview,
+                Forward(preview).curve(),
+                fitted.info if fitted else None,
+                self._selected_name(),
             )
         if preview and name == "profile":
             return ProfileHandles(preview, {}).part(preview)
@@ -228,4 +231,5 @@ def _options(request: OpenFile) -> Options:
         raise InputError(f"{min(unknown)} is not an option for opening a file.")
     if "wavelength" in given:
         given["wavelength"] = typed_number("wavelength", given["wavelength"])
-    return Options(**given | {"log": "log" in given})
+    given["log"] = "log" in given
+    return Options(**given)

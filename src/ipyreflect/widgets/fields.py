@@ -8,7 +8,7 @@ from ..analysis.fisher import Information
 from ..model.dataset import Setting
 from ..model.node import Node
 from ..model.parameter import Parameter
-from ..model.traits import Count, Maybe
+from ..model.traits import Count
 from ..tables import figures
 from .edits import NO, NONE, YES, Editor
 from .protocol import Field, Group, Inspected, Menu
@@ -97,7 +97,7 @@ class Fields:
     ) -> Field:
         """A plain number. While it is None, it shows `fallback`."""
         rule, value = getattr(type(node), trait), getattr(node, trait)
-        rule = rule.trait if isinstance(rule, Maybe) else rule
+        rule = getattr(rule, "trait", rule)
         whole = isinstance(rule, Count)
         return Field(
             id=self.editor.id_of(node, trait),

@@ -1,6 +1,7 @@
 """The Sample panel."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from ..model import kinds
 from ..model.bilayer import Bilayer
@@ -51,9 +52,7 @@ def _groups(sample: Sample, fields: Fields) -> Iterator[Group]:
     if lipid:
         yield group("oxide", "oxide", own(_OXIDE), captioned=True, more=own({"oxide_sld": "SLD"}))
     rows = [part for part in sample.parts() if isinstance(part, Material)]
-    next_roughness = {
-        part: after.roughness.value for part, after in zip(rows, rows[1:], strict=False)
-    }
+    next_roughness = {part: after.roughness.value for part, after in pairwise(rows)}
 
     def layer_row(layer: Layer, holder: Sample | Repeat) -> Group:
         row = _material(layer, fields, captioned=lipid)

@@ -27,7 +27,7 @@ def reflectivity_part(
         problem, curves=tuple(_dense(curve, problem.values) for curve in problem.curves)
     )
     lines = Forward(smooth).curve()
-    sources = info.sources(selected) if info and selected in info.sigma else {}
+    sources = info.sources(selected) if info and selected and selected in info.sigma else {}
     residuals = Likelihood(problem).residuals_by_curve(r)
     traces = []
     for index, curve in enumerate(problem.curves):

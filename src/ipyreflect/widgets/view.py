@@ -27,7 +27,9 @@ class LiveView(anywidget.AnyWidget):
 
     panels = traitlets.Tuple(read_only=True).tag(sync=True)
 
-    def __init__(self, session: Session, panels: Iterable[str] | str | None, **widget: Any) -> None:
+    def __init__(
+        self, session: Session[Any], panels: Iterable[str] | str | None, **widget: Any
+    ) -> None:
         self._session = session
         chosen = self.PANELS if panels is None else [panels] if isinstance(panels, str) else panels
         chosen = tuple(dict.fromkeys(chosen))
