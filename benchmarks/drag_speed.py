@@ -32,6 +32,10 @@ CONTRASTS = """
 plan = [ir.Measurement(a, t, 100, contrast=c) for c in (6.36, 2.07, -0.56) for a, t in [(0.7, 15), (2, 60)]]
 ir.Designer(ir.Experiment(ir.Bilayer(), plan, background=5e-6))
 """
+FILM = """
+from films import random_film
+ir.GrowthView(ir.growth(ir.simulate(random_film(None, {}, {})).noisy(1e6)))
+"""
 CASES = {
     "three layers": ("view = ir.Designer(two_angles(three)); view", "layer1.thickness"),
     "bilayer, three measured sets": ("ir.Designer(ir.examples.dmpc())", "area_per_molecule"),
@@ -40,6 +44,8 @@ CASES = {
         "ir.Designer(two_angles(stack(random_layers(np.random.default_rng(), 6))))",
         "layer1.thickness",
     ),
+    "growth, 80 × 109": (FILM.format(80, 109), "G4"),
+    "growth, 500 × 1000": (FILM.format(500, 1000), "G4"),
     "Motofit, three layers": (MOTOFIT, None),
 }
 UPDATES = """
@@ -74,7 +80,7 @@ def drag(notebook: Notebook, handle: Any) -> tuple[float, float]:
 
 def measure(lab: Lab, cell: str, slider: str | None) -> tuple[float, float]:
     probe = Path(__file__).with_name("drag_probe.js").read_text()
-    with lab.notebook(SETUP, cell, script=probe) as notebook:
+    with lab.notebook(SETUP, cell, script=probe, height=1300) as notebook:
         if slider is None:
             notebook.page.locator(".jupyter-matplotlib canvas").first.wait_for()
             return drag(notebook, notebook.page.locator(".noUi-handle").first)
@@ -98,6 +104,8 @@ def main() -> bool:
             "30 frames a second, 3× quicker than Motofit", rate >= 30 and their_delay >= 3 * delay
         ),
         verdict("25 frames a second for the bilayer", slowest_bilayer >= 25),
+        verdict("30 frames for growth", results["growth, 80 × 109"][0] >= 30),
+        verdict("10 frames for growth at 500 × 1000", results["growth, 500 × 1000"][0] >= 10),
         verdict("under 400 MB, and no growth", later < min(400, warm + 5)),
     ]
     return all(met)

@@ -53,7 +53,10 @@ def table_3() -> bool:
     rows, coverage = [], []
     for name, (layers, published) in TABLE_3.items():
         experiment = two_angles(fix_roughness(stack(layers)), background=1e-7)
-        paper, ours = (ir.refit_study(experiment, 1000, statistic=s) for s in ("paper", "poisson"))
+        paper, ours = (
+            ir.refit_study(experiment, 1000, method="local", statistic=s)
+            for s in ("paper", "poisson")
+        )
         coverage += list(ours.coverage.values()) if name == "uncorrelated" else []
         for parameter, value in zip(ours.names, published, strict=True):
             numbers = (
@@ -65,7 +68,7 @@ def table_3() -> bool:
             rows.append(
                 (name, parameter, *(f"{x:.3f}" for x in numbers), f"{ours.coverage[parameter]:.1%}")
             )
-        print(f"{name}: {ours.summary}")
+        print(f"{name}: {ir.refit_study(experiment, 50).summary}")
     report(
         "Bias of 1000 fits",
         ("sample", "parameter", "Table 3", "paper's method", "Poisson", "±", "1σ coverage"),

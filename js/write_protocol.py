@@ -4,7 +4,7 @@ import json
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints, is_typeddict
 
-from ipyreflect.arrays import Floats
+from ipyreflect.arrays import Bytes, Floats
 from ipyreflect.widgets import protocol
 
 SIMPLE = {
@@ -14,6 +14,7 @@ SIMPLE = {
     bool: "boolean",
     NoneType: "null",
     Floats: "Float64Array",
+    Bytes: "Uint8Array",
 }
 
 

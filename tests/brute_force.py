@@ -4,6 +4,7 @@ Nothing here uses refnx or ipyreflect.
 """
 
 import numpy as np
+from scipy.integrate import solve_ivp
 
 FWHM = 2 * np.sqrt(2 * np.log(2))
 
@@ -64,3 +65,24 @@ def fisher_sigma(q, incident, slabs, entries, resolution, background):
     norms = np.linalg.norm(whitened, axis=1)
     unit = whitened / norms[:, None]
     return np.sqrt(np.linalg.inv(unit @ unit.T).diagonal()) / norms, 1 / norms
+
+
+def growth_by_scipy(times, G1, G2, G3, G4, a, b, c, d, g, layers=90, tolerance=1e-8):
+    """Thickness and roughness of layer-by-layer growth with monolayers of 16.6 Å."""
+    n = np.arange(layers + 1)
+    rate, top = np.array([G1, G2, G3, G4])[np.minimum(n, 3)], 1 - np.tanh(d / 2)
+    crossing = 2 * np.arctanh(1 - c / a * top) - d if a > c else 0
+    later = g + (c - g) * np.exp(-b * np.maximum(n - crossing, 0))
+    critical = np.where(n < crossing, a * (1 - np.tanh((n + d) / 2)) / top, later)[:-1]
+
+    def slopes(_, theta):
+        excess = np.sqrt(-np.log(1 - np.clip(theta, 0, 1 - 1e-15))) - np.sqrt(-np.log(1 - critical))
+        feeding = 1 - np.exp(-(np.maximum(excess, 0) ** 2))
+        return rate[:-1] * (np.append(1, feeding[:-1]) - theta) + rate[1:] * (theta - feeding)
+
+    theta = solve_ivp(
+        slopes, (0, times[-1]), np.zeros(layers), t_eval=times, rtol=tolerance, atol=tolerance / 100
+    ).y
+    return 16.6 * theta.sum(axis=0), 16.6 * np.sqrt(
+        (2 * n[1:] - 1) @ theta - theta.sum(axis=0) ** 2
+    )

@@ -6,14 +6,15 @@ import time
 import numpy as np
 
 
-def unpack(content, numbers):
+def unpack(content, buffer):
     if isinstance(content, list):
-        return [unpack(item, numbers) for item in content]
+        return [unpack(item, buffer) for item in content]
     if not isinstance(content, dict):
         return content
-    if "$array" in content:
-        return numbers[slice(*content["$array"])]
-    return {key: unpack(value, numbers) for key, value in content.items()}
+    for key, kind in (("$floats", np.float64), ("$bytes", np.uint8)):
+        if key in content:
+            return np.frombuffer(buffer, kind, content[key][1], content[key][0])
+    return {key: unpack(value, buffer) for key, value in content.items()}
 
 
 class Page:
@@ -23,7 +24,7 @@ class Page:
         self.command("refresh")
 
     def _take(self, content, buffers):
-        frame = unpack(json.loads(json.dumps(content, allow_nan=False)), np.frombuffer(buffers[0]))
+        frame = unpack(json.loads(json.dumps(content, allow_nan=False)), buffers[0])
         self.parts = self.parts | frame["parts"]
         self.frames.append(frame)
 

@@ -53,7 +53,7 @@ describe("the request queue", () => {
 it("unpacks arrays from an unaligned buffer, with NaN and infinity", () => {
   const bytes = new Uint8Array(27);
   bytes.set(new Uint8Array(new Float64Array([1, Number.NaN, Infinity]).buffer), 3);
-  const frame = unpack({ parts: [{ $array: [1, 3] }] }, new DataView(bytes.buffer, 3));
+  const frame = unpack({ parts: [{ $floats: [8, 2] }] }, new DataView(bytes.buffer, 3));
   expect(frame).toEqual({ parts: [new Float64Array([Number.NaN, Infinity])] });
 });
 

@@ -7,6 +7,7 @@ from .errors import InputError
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
+Bytes = NDArray[np.uint8]
 Flags = NDArray[np.bool_]
 
 FWHM_PER_SIGMA = 2.3548200450309493

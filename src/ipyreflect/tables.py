@@ -13,12 +13,13 @@ class Table:
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     notes: Sequence[str] = ()
+    below: "Table | None" = None
 
     def text(self) -> str:
         lines = [self.header, *self.rows]
         widths = [max(len(cell) for cell in column) for column in zip(*lines, strict=True)]
         aligned = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in lines]
-        return "\n".join([*aligned, *self.notes])
+        return "\n".join([*aligned, *self.notes, *(["", self.below.text()] if self.below else [])])
 
     def html(self) -> str:
         def row(tag: str, cells: Sequence[str]) -> str:
@@ -28,8 +29,9 @@ class Table:
         body = "".join(row("td", cells) for cells in self.rows)
         notes = "".join(f"<p>{escape(note)}</p>" for note in self.notes)
         table = f"<table><thead>{row('th', self.header)}</thead><tbody>{body}</tbody></table>"
+        below = self.below.html() if self.below else ""
         # The classes stop MathJax from reading a $ in a name as mathematics.
-        return f'<div class="tex2jax_ignore mathjax_ignore">{table}{notes}</div>'
+        return f'<div class="tex2jax_ignore mathjax_ignore">{table}{notes}{below}</div>'
 
 
 class Tabular:

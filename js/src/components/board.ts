@@ -2,10 +2,12 @@ import { DRAG_EVENT } from "../lib/events";
 import type { Envelope, Frame, Parts, Request } from "../lib/protocol";
 import { RequestQueue } from "../lib/queue";
 import { barsPanel } from "./bars";
+import { chartsPanel } from "./charts";
 import type { Context, Panel } from "./context";
 import { cornerPanel } from "./corner";
 import { html, iconButton, set, setText } from "./dom";
 import { ellipsesPanel } from "./ellipses";
+import { mapsPanel } from "./maps";
 import { profilePanel } from "./profile";
 import { reflectivityPanel } from "./reflectivity";
 import { tablePanel } from "./table";
@@ -19,6 +21,11 @@ const PANELS: Record<string, (context: Context) => Panel> = {
   profile: profilePanel,
   uncertainty: barsPanel,
   ellipses: ellipsesPanel,
+  laws: (context) => tablePanel(context, "laws", "Laws and sample"),
+  maps: mapsPanel,
+  cuts: (context) => chartsPanel(context, "cuts", "Cuts"),
+  film: (context) => chartsPanel(context, "film", "Film"),
+  trajectory: (context) => chartsPanel(context, "trajectory", "Against time"),
   corner: cornerPanel,
   targets: targetsPanel,
   toolbar: toolbarPanel,

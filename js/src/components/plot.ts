@@ -10,7 +10,7 @@ export interface PlotOptions {
   left?: number;
 }
 
-const [TOP, RIGHT, BOTTOM] = [6, 10, 34];
+const [TOP, RIGHT, BOTTOM] = [6, 14, 34];
 
 /** Axes around a clipped `content` group, with zooming by a dragged box or Ctrl and the wheel. */
 export class Plot {
@@ -67,6 +67,11 @@ export class Plot {
       this.drawAxes(across, up, showX, left);
     }
     return true;
+  }
+
+  /** The plotting area, for pointer events. */
+  get surface(): SVGElement {
+    return this.area;
   }
 
   /** Where a pointer is, in the pixels of `content`. */

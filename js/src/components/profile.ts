@@ -8,7 +8,7 @@ import { onDrag } from "./drag";
 import { Plot } from "./plot";
 
 /** Lines of SLD against depth, in a plot that is already framed. */
-export function profileLines(plot: Plot, parent: SVGElement): Keyed<Line> {
+function profileLines(plot: Plot, parent: SVGElement): Keyed<Line> {
   return new Keyed<Line>(parent, byIndex, () => {
     const element = svg("path");
     const update = (line: Line) => {

@@ -7,7 +7,7 @@ import { TableRow } from "./table-row";
 
 export function tablePanel(
   context: Context,
-  part: "sample" | "measurements",
+  part: "sample" | "measurements" | "laws",
   title: string,
 ): Panel {
   const heads = new Keyed<string>(html("div", "ir-fields"), byIndex, () => {

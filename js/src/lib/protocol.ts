@@ -172,6 +172,41 @@ export interface TargetsPart {
   menus: Array<Menu>;
 }
 
+export interface Mark {
+  kind: "line" | "points" | "bars";
+  label: string;
+  colour: number;
+  x: Float64Array;
+  y: Float64Array;
+  spread: Float64Array;
+}
+
+export interface Chart {
+  title: string;
+  x_label: string;
+  y_label: string;
+  log: boolean;
+  marks: Array<Mark>;
+  cursor: number | null;
+  span: Float64Array;
+}
+
+export interface ChartsPart {
+  charts: Array<Chart>;
+  shared_x: boolean;
+}
+
+export interface MapsPart {
+  t: Float64Array;
+  q: Float64Array;
+  data: Uint8Array;
+  model: Uint8Array;
+  residual: Uint8Array;
+  limits: Array<number>;
+  residual_limit: number;
+  cursor: Array<number>;
+}
+
 export interface Parts {
   sample?: TablePart;
   measurements?: TablePart;
@@ -180,6 +215,11 @@ export interface Parts {
   uncertainty?: UncertaintyPart | null;
   corner?: CornerPart | null;
   targets?: TargetsPart;
+  laws?: TablePart;
+  maps?: MapsPart;
+  cuts?: ChartsPart;
+  film?: ChartsPart;
+  trajectory?: ChartsPart | null;
   toolbar?: Toolbar;
 }
 
@@ -203,6 +243,13 @@ export interface DragProfile {
   row: number;
   what: "end" | "sld";
   value: number;
+  live: boolean;
+}
+
+export interface MoveCursor {
+  kind: "cursor";
+  t: number;
+  q: number;
   live: boolean;
 }
 
@@ -237,7 +284,7 @@ export interface OpenFile {
 
 export interface Envelope {
   ticket: string;
-  request: SetValue | DragProfile | Configure | Arrange | Select | Command | OpenFile;
+  request: SetValue | DragProfile | MoveCursor | Configure | Arrange | Select | Command | OpenFile;
 }
 
-export type Request = SetValue | DragProfile | Configure | Arrange | Select | Command | OpenFile;
+export type Request = SetValue | DragProfile | MoveCursor | Configure | Arrange | Select | Command | OpenFile;

@@ -68,20 +68,15 @@ def _alone(
         return Freezer(experiment, differentiable=False).problem({"curve": run})
 
 
-def simulate(
-    experiment: Experiment, seed: int | np.random.Generator | None = None
-) -> list[Dataset]:
-    """One data set for each planned measurement, with Poisson noise.
-
-    Their scale and background are fixed, unless the experiment's are free. Bins that happen to catch no neutron are kept. Bins that the beam never reaches are not.
-    """
+def simulate_plan(experiment: Experiment, random: np.random.Generator) -> list[Dataset]:
+    """Bins that catch no neutron are kept. Bins that the beam never reaches are not."""
     with batch:
         problem = freeze(experiment)
         measurements = experiment.measurements
     if not measurements:
         raise InputError("The experiment has no planned measurements to simulate.")
     planned = replace(problem, curves=problem.curves[-len(measurements) :])
-    counts = draw_counts(Forward(planned).curve() * planned.incident, np.random.default_rng(seed))
+    counts = draw_counts(Forward(planned).curve() * planned.incident, random)
     datasets = []
     for run, curve, where in zip(measurements, planned.curves, planned.slices, strict=True):
         lit = curve.incident > 0

@@ -7,12 +7,10 @@ from itertools import combinations
 import numpy as np
 
 from ..arrays import Flags, Floats
-from ..engine.forward import Forward
-from ..engine.freeze import freeze
 from ..engine.jacobian import Sensitivity, sensitivity
 from ..engine.problem import Problem
+from ..engine.series_forward import forward_of
 from ..errors import InputError, unknown_name
-from ..model.experiment import Experiment
 from ..model.holder import Named
 from ..model.traits import checked_number
 from ..tables import Table, Tabular, figures
@@ -23,14 +21,9 @@ from .inversion import Inversion
 _WELL_CONDITIONED = 1e-5
 
 
-def fisher(experiment: Experiment) -> "Information":
-    """What the measured data, the planned measurements and the priors say of each parameter."""
-    return information(freeze(experiment))
-
-
 def information(problem: Problem, weigh: Callable[[Floats], Floats] | None = None) -> "Information":
     """`weigh` gives one over each point's variance from the model. By default that is s / r."""
-    forward = Forward(problem, margin=1)
+    forward = forward_of(problem, margin=1)
     found = sensitivity(forward)
     if not found.faint:
         quick = Information(problem, found, weigh)

@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats
-from ..engine.forward import Forward
-from ..engine.freeze import Freezer
+from ..engine.freeze import Freezer, static_experiment
 from ..engine.likelihood import STATISTICS, Likelihood
 from ..engine.portable import detached
 from ..engine.problem import Problem
+from ..engine.series_forward import forward_of
 from ..errors import InputError
 from ..model.experiment import Experiment
 from ..model.history import all_or_nothing
@@ -46,8 +46,7 @@ class FitTask:
     """The measured part of an experiment, frozen, and the way back to its parameters."""
 
     def __init__(self, experiment: Experiment, *, scale_and_background: bool = True) -> None:
-        if not isinstance(experiment, Experiment):
-            raise InputError(f"Expected an ir.Experiment, not {type(experiment).__name__}.")
+        static_experiment(experiment)
         with batch:
             runs = {label: run for label, run in experiment.runs.items() if run in experiment.data}
             if not any(map(len, experiment.data)):
@@ -106,25 +105,6 @@ def _with_backgrounds_bounded(problem: Problem) -> Problem:
     )
 
 
-def fit(
-    experiment: Experiment,
-    method: str = "global",
-    *,
-    statistic: str = "auto",
-    scale_and_background: bool = True,
-    seed: Seed = 0,
-    progress: Report = silent,
-) -> "FitResult":
-    """Fit the free parameters to all the data together. The model changes only on `.apply()`.
-
-    `method` is "global", "de" (differential evolution) or "local". `statistic` is "poisson",
-    "chi2", or "auto" for Poisson wherever the data are counts. Each data set's scale and background
-    are fitted too, unless they were fixed with `.fix()` or `scale_and_background` is False.
-    """
-    task = FitTask(experiment, scale_and_background=scale_and_background)
-    return task.run(method, statistic, seed, progress)
-
-
 def solve(
     problem: Problem,
     method: str = "global",
@@ -151,7 +131,7 @@ def solve(
     if not math.isfinite(cost):
         raise InputError("The model cannot be computed anywhere that the fit looked.")
     if likelihood.relative.any():
-        residuals = likelihood.residuals(Forward(problem.at(x)).curve())[likelihood.relative]
+        residuals = likelihood.residuals(forward_of(problem.at(x)).curve())[likelihood.relative]
         likelihood.scatter *= max(
             math.sqrt(residuals @ residuals / max(residuals.size - x.size, 1)), 1e-6
         )

@@ -26,7 +26,7 @@ def goodness(likelihood: Likelihood, r: Floats) -> Goodness:
     """Test the size of the residuals, in all and in each data set, and their trend along q."""
     problem = likelihood.problem
     residuals = likelihood.residuals(r)
-    mean, variance = _expected_misfit(likelihood, r)
+    mean, variance = expected_misfit(likelihood, r)
     points = int(likelihood.used.sum())
     fitted = min(problem.x.size, points)
     mean *= 1 - fitted / max(points, 1)
@@ -61,7 +61,7 @@ def goodness(likelihood: Likelihood, r: Floats) -> Goodness:
     return Goodness(reduced, tuple(complaints))
 
 
-def _expected_misfit(likelihood: Likelihood, r: Floats) -> tuple[Floats, Floats]:
+def expected_misfit(likelihood: Likelihood, r: Floats) -> tuple[Floats, Floats]:
     """The mean and variance of each squared residual: 1 and 2, except where counts are few."""
     mean, variance = np.ones(r.size), np.full(r.size, 2.0)
     few = likelihood.poisson & (r * likelihood.weight < _FEW_COUNTS)

@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 
 from ..arrays import Floats
-from ..engine.forward import Forward
 from ..engine.jacobian import sensitivity
 from ..engine.likelihood import Likelihood
 from ..engine.problem import Problem
+from ..engine.series_forward import forward_of
 
 _BATCH_NUMBERS = 2_000_000
 _DAMPING_TRIALS = np.array([0.1, 1, 10])
@@ -19,7 +19,7 @@ class Objective:
 
     def __init__(self, likelihood: Likelihood, anchor: Floats, margin: float = 1.3) -> None:
         self.likelihood, self.problem = likelihood, likelihood.problem
-        self.forward = Forward(self.problem.at(anchor), margin=margin)
+        self.forward = forward_of(self.problem.at(anchor), margin=margin)
         self._batch = max(1, _BATCH_NUMBERS // self.forward.cost)
 
     def __call__(self, x: Floats) -> Floats:
@@ -127,20 +127,25 @@ def descend(
 
 
 def polish(
-    likelihood: Likelihood, x: Floats, tick: Callable[[Floats], None] | None = None
+    likelihood: Likelihood,
+    x: Floats,
+    tick: Callable[[Floats], None] | None = None,
+    *,
+    steps: int = 300,
+    tolerance: float = 1e-4,
 ) -> tuple[Floats, float]:
     """The nearest minimum, on a grid that follows the sample, within the parameters' ranges."""
     problem: Problem = likelihood.problem
     free = problem.free
     reach = np.maximum(free.span, np.abs(x))
     descent = Descent(x[None], free.low, free.high, reach)
-    for _ in range(300):
+    for _ in range(steps):
         objective = Objective(likelihood, descent.x[0])
         descent.cost = objective(descent.x)
-        if not x.size:
+        if not (x.size and np.isfinite(descent.cost[0])):
             break
         if descent.moving.size:
-            descent.step(objective, *objective.linearised_exactly(descent.x), 1e-4)
+            descent.step(objective, *objective.linearised_exactly(descent.x), tolerance)
         elif (better := _off_the_floor(objective, descent.x[0], descent.cost[0], reach)) is None:
             break
         else:

@@ -10,7 +10,7 @@ from ..model.holder import Named
 from ..model.node import batch
 from ..model.traits import checked_choice, checked_whole
 from ..tables import Table, Tabular, figures
-from .curves import simulate
+from .curves import simulate_plan
 from .fit import FitResult, FitTask, Seed
 from .progress import Progress, Report, silent
 from .samplers import Density, Draws, run_mcmc, run_nested
@@ -44,7 +44,7 @@ class PosteriorTask:
         with batch:
             self._simulated = isinstance(experiment, Experiment) and not experiment.data
             if self._simulated:
-                experiment = experiment.with_data(simulate(experiment, self._random))
+                experiment = experiment.with_data(simulate_plan(experiment, self._random))
             self._task = FitTask(experiment, scale_and_background=not self._simulated)
         if not self._task.problem.x.size:
             raise InputError("No parameter is free, so there is nothing to sample.")

@@ -6,10 +6,11 @@ from collections.abc import Mapping
 import numpy as np
 
 from ..arrays import Floats
+from ..engine.freeze import freeze
 from ..errors import InputError, unknown_name
 from ..model.experiment import Experiment
 from ..model.traits import checked_number
-from .fisher import Information, fisher
+from .fisher import Information, information
 from .inversion import Inversion
 
 #: Minutes, some 19 years. Anything longer is "never".
@@ -21,7 +22,7 @@ def minutes_to(experiment: Experiment, targets: Mapping[str, float]) -> float:
 
     The time is shared out like the planned measurements or, if there are none, like the data's own.
     """
-    forecast = Forecast.of(fisher(experiment))
+    forecast = Forecast.of(information(freeze(experiment)))
     return max(
         forecast.minutes_to(name, sigma)
         for name, sigma in checked_targets(targets, forecast.names).items()

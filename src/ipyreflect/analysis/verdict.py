@@ -8,11 +8,10 @@ import numpy as np
 from scipy.special import ndtr
 
 from ..arrays import Floats
-from ..engine.forward import Forward
-from ..model.experiment import Experiment
+from ..engine.series_forward import forward_of
 from ..model.holder import Named
 from ..tables import Table, Tabular, figures
-from .fisher import Information, fisher
+from .fisher import Information
 
 _PROBE = 2.0  # σ
 # Set by sampling random stacks; benchmarks/trust.py measures how well they hold on new ones.
@@ -21,19 +20,14 @@ _MOST_BEND = 1.0  # σ
 _MOST_MISFIT = 3.0  # in χ², where the quadratic gives 4
 
 
-def verdict(experiment: Experiment) -> "Verdict":
-    """For each free parameter, whether its Fisher σ can be trusted, and if not, why."""
-    return Verdict(fisher(experiment))
-
-
 class Verdict(Tabular):
     """`trust` and `reasons` by name. `only_bounded` marks doubts that can only make σ smaller."""
 
-    def __init__(self, info: Information) -> None:
+    def __init__(self, info: Information, *, probe: bool = True) -> None:
         self._info = info
         self.reasons = Named(dict.fromkeys(info.names, ""))
         self.only_bounded = Named(dict.fromkeys(info.names, False))
-        if not info.names:
+        if not (info.names and probe):
             return
         bounded, bend, misfit = _scores(info)
         for index, name in enumerate(info.names):
@@ -82,7 +76,7 @@ def _scores(info: Information) -> tuple[Floats, Floats, Floats]:
     moves *= length[:, None]
     r, jacobian, _ = info.sensitivity
     with np.errstate(all="ignore"):
-        probed = Forward(problem, margin=1)(x + moves)
+        probed = forward_of(problem, margin=1)(x + moves)
     departure = np.nan_to_num(probed - r - moves @ jacobian) * problem.allows(x + moves)[:, None]
     departure /= np.maximum(length, 0.5)[:, None] ** 2  # what a full probe would have met
     # Other parameters can take up part of the departure. That bends the valley; the rest closes it.

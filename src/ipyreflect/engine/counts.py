@@ -56,7 +56,10 @@ def measured_incident(dataset: Dataset) -> Floats:
     """As recorded, or R / dR², from the neighbours where R ≤ 0. Zero without error bars."""
     if dataset.incident is not None:
         return dataset.incident
-    q, r, dr = dataset.q, dataset.r, dataset.dr
+    return incident_from_errors(dataset.q, dataset.r, dataset.dr)
+
+
+def incident_from_errors(q: Floats, r: Floats, dr: Floats | None) -> Floats:
     incident = np.zeros(q.size)
     if dr is None or not (known := (r > 0) & (dr > 0)).any():
         return incident

@@ -14,6 +14,8 @@ from ..errors import InputError
 from ..model.dataset import Dataset
 from ..model.experiment import Experiment
 from ..model.instrument import Instrument
+from ..model.kinetics import Kinetics
+from ..model.layers import Row
 from ..model.measurement import Measurement, Run
 from ..model.node import batch
 from ..model.parameter import Parameter
@@ -31,10 +33,15 @@ _SPINS = {"up": 1, "down": -1}
 _kept: WeakKeyDictionary[Experiment, tuple[object, list[Parameter], Problem]] = WeakKeyDictionary()
 
 
+def static_experiment(experiment: object) -> Experiment:
+    if not isinstance(experiment, Experiment) or isinstance(experiment, Kinetics):
+        raise InputError(f"Expected an ir.Experiment, not {type(experiment).__name__}.")
+    return experiment
+
+
 def freeze(experiment: Experiment) -> Problem:
     """A snapshot, which later edits of the model do not touch."""
-    if not isinstance(experiment, Experiment):
-        raise InputError(f"Expected an ir.Experiment, not {type(experiment).__name__}.")
+    static_experiment(experiment)
     with batch:
         if isinstance(experiment.sample, RefnxSample):
             return Freezer(experiment).problem()
@@ -59,6 +66,7 @@ class Freezer:
         *,
         differentiable: bool = True,
         also_free: Collection[Parameter] = (),
+        not_free: Collection[Parameter] = (),
         instrument: Instrument | None = None,
     ) -> None:
         self.experiment, sample = experiment, experiment.sample
@@ -73,7 +81,7 @@ class Freezer:
         self._free = {
             n: p
             for n, p in self.parameters.items()
-            if differentiable and (p.free or p in also_free)
+            if differentiable and (p.free or p in also_free) and p not in not_free
         }
         self._values = [parameter.value for parameter in self.columns]
         self._constants: dict[float, int] = {}
@@ -108,6 +116,9 @@ class Freezer:
                 (column, p.kind.low, p.kind.high) for p, column in self.columns.items() if p.source
             ),
         )
+
+    def adjust_rows(self, rows: list[Row]) -> list[Row]:
+        return rows
 
     def _links(self) -> tuple[tuple[int, Formula], ...]:
         formulas: dict[Parameter, Formula] = {}
@@ -194,7 +205,7 @@ class Freezer:
             sample = self.experiment.sample
             if isinstance(sample, Sample):
                 solvent = self.columns[sample.solvent] if contrast is None else contrast
-                rows = sample.rows(reference("solvent"), bare=bare)
+                rows = self.adjust_rows(sample.rows(reference("solvent"), bare=bare))
                 self._stacks.append(RowStack(rows, {**self.columns, "solvent": solvent}, spin))
             else:
                 replaced = (

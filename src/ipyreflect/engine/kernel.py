@@ -17,7 +17,7 @@ _WORK_PER_THREAD = 5000
 
 
 @cache
-def _compiled() -> Any:
+def load_kernel() -> Any:
     # Not refnx.reflect.abeles: any code can switch that global to another back end.
     from refnx.reflect import _creflect
 
@@ -27,11 +27,16 @@ def _compiled() -> Any:
 def unsmeared(q: Floats, stacks: Sequence[Floats]) -> Floats:
     """R at each q (a flat array, none negative), in one row for each array of slabs."""
     # The kernel refuses read-only arrays and misreads strided ones, so it gets copies.
-    q, compiled = q.copy(), _compiled()
-    sizes = [len(slabs) for slabs in stacks]
+    q, compiled = q.copy(), load_kernel()
+    sizes = (
+        [stacks.shape[1]] * len(stacks)
+        if isinstance(stacks, np.ndarray)
+        else list(map(len, stacks))
+    )
     threads = min(_CORES, q.size * (sum(sizes) - len(sizes)) // _WORK_PER_THREAD)
-    if threads > 1 and len(sizes) > 1 and len(set(sizes)) == 1:
-        return compiled.abeles_vectorised(q, np.array(stacks, order="C"), threads=threads)
+    # The batched kernel starts a thread even for one, which costs as much as 50 single calls.
+    if (threads > 1 or len(sizes) > 50) and len(sizes) > 1 and q.size and len(set(sizes)) == 1:
+        return compiled.abeles_vectorised(q, np.array(stacks, order="C"), threads=max(threads, 1))
     result = np.empty((len(sizes), q.size))
     for row, slabs in enumerate(stacks if q.size else ()):
         result[row] = compiled.abeles(

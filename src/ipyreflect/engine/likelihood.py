@@ -1,8 +1,9 @@
 """How far a model is from the data."""
 
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Literal, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy.special import gammaln, xlogy
@@ -24,8 +25,17 @@ class Noise(NamedTuple):
     weight: Floats
 
 
-@lru_cache(maxsize=64)
+_noises: WeakKeyDictionary[Curve, dict[str, Noise]] = WeakKeyDictionary()
+
+
 def noise_of(curve: Curve, statistic: str = "auto") -> Noise:
+    known = _noises.setdefault(curve, {})
+    if statistic not in known:
+        known[statistic] = _noise_of(curve, statistic)
+    return known[statistic]
+
+
+def _noise_of(curve: Curve, statistic: str) -> Noise:
     assert curve.r is not None
     r, dr, incident = curve.r, curve.dr, curve.incident
     has_errors = dr is not None and bool(dr.any())
@@ -45,8 +55,8 @@ def noise_of(curve: Curve, statistic: str = "auto") -> Noise:
     order = np.argsort(curve.q[dr > 0])
     neighbours = np.interp(curve.q, curve.q[dr > 0][order], dr[dr > 0][order])
     one_count = np.divide(1, incident, out=neighbours.copy(), where=incident > 0)
-    errors: Floats = np.where(dr > 0, dr, np.where(r == 0, one_count, neighbours))
-    return Noise("chi2", r / errors, 1 / errors)
+    errors = np.where(dr > 0, dr, np.where(r == 0, one_count, neighbours))
+    return Noise("chi2", r / errors, np.ones(r.size) / errors)
 
 
 def _looks_counted(curve: Curve) -> bool:
@@ -66,11 +76,14 @@ class Likelihood:
     """Residuals whose squares add up to -2 ln L, less a constant. Planned curves have none.
 
     Counts get the Poisson deviance, data with error bars χ², and data with neither the difference
-    in ln R divided by `scatter`.
+    in ln R divided by `scatter`. `floor` is a relative systematic error on top of counts (which
+    makes them negative binomial) or of error bars.
     """
 
-    def __init__(self, problem: Problem, statistic: str = "auto", scatter: float = 1.0) -> None:
-        self.problem, self.scatter = problem, scatter
+    def __init__(
+        self, problem: Problem, statistic: str = "auto", scatter: float = 1.0, floor: float = 0.0
+    ) -> None:
+        self.problem, self.scatter, self.floor = problem, scatter, floor
         size = problem.incident.size
         self.observed, self.weight = np.zeros(size), np.zeros(size)
         self.poisson, self.relative = np.zeros(size, bool), np.zeros(size, bool)
@@ -83,12 +96,15 @@ class Likelihood:
         self.used: Flags = self.weight > 0
         self.poisson &= self.used
         self.relative &= self.used
+        if floor:
+            widening = np.where(self.poisson | self.relative, 1, np.hypot(1, floor * self.observed))
+            self.observed, self.weight = self.observed / widening, self.weight / widening
 
     def below(self, highest_q: float) -> "Likelihood":
         """The same noise on the points up to `highest_q` alone."""
         curves = tuple(curve.subset(curve.q <= highest_q) for curve in self.problem.curves)
         kept = np.concatenate([curve.q for curve in self.problem.curves]) <= highest_q
-        part = Likelihood(replace(self.problem, curves=()), scatter=self.scatter)
+        part = Likelihood(replace(self.problem, curves=()), scatter=self.scatter, floor=self.floor)
         part.problem = replace(self.problem, curves=curves)
         for name in ("observed", "weight", "poisson", "relative", "used"):
             setattr(part, name, getattr(self, name)[kept])
@@ -108,8 +124,13 @@ class Likelihood:
             which, counts, offset = self._counts
             mean = np.maximum(expected[..., which], _LEAST_MEAN)
             deviance = 2 * (mean - counts * np.log(mean) + offset)
+            if self.floor:
+                shape = self.floor**-2
+                deviance += 2 * (
+                    counts - mean - (counts + shape) * np.log1p((counts - mean) / (mean + shape))
+                )
             # Close to the data that difference loses its digits, and the Gaussian limit is exact.
-            gaussian = (counts - mean) / np.sqrt(mean)
+            gaussian = (counts - mean) / np.sqrt(mean * (1 + self.floor**2 * mean))
             close = np.abs(counts - mean) < 1e-4 * mean
             residuals[..., which] = np.where(
                 close, gaussian, np.copysign(np.sqrt(np.abs(deviance)), gaussian)
@@ -127,7 +148,7 @@ class Likelihood:
     def log_normalisation(self) -> float:
         """ln L where every residual is zero."""
         counts, gaussian = self.observed[self.poisson], self.used & ~self.poisson
-        errors: Floats = np.where(
+        errors = np.where(
             self.relative, self.observed * self.scatter, 1 / np.where(gaussian, self.weight, 1)
         )
         of_counts = np.sum(xlogy(counts, counts) - counts - gammaln(counts + 1))
@@ -136,7 +157,10 @@ class Likelihood:
     def weights(self, r: Floats) -> Floats:
         """One over each point's variance, given the model."""
         r = np.maximum(r, 1e-20)
-        counted = self.weight**2 / np.maximum(r * self.weight, _LEAST_MEAN)
+        if self.relative.all():
+            return (r * self.scatter) ** -2
+        mean = np.maximum(r * self.weight, _LEAST_MEAN)
+        counted = self.weight**2 / (mean * (1 + self.floor**2 * mean))
         return np.select(
             [self.poisson, self.relative], [counted, (r * self.scatter) ** -2], self.weight**2
         )

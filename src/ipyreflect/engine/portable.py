@@ -1,11 +1,14 @@
 """Problems that can go to another thread or process."""
 
 import pickle
+from typing import TypeVar, cast
 
 import numpy as np
 
 from .problem import Problem
 from .refnx_stacks import RefnxStack
+
+AnyProblem = TypeVar("AnyProblem", bound=Problem)
 
 
 def borrows(problem: Problem) -> bool:
@@ -35,7 +38,7 @@ def unpacked(content: bytes) -> Problem:
     return problem
 
 
-def detached(problem: Problem) -> Problem:
+def detached(problem: AnyProblem) -> AnyProblem:
     """The problem, sharing no refnx object with its caller where that is possible."""
     if not any(isinstance(stack, RefnxStack) for stack in problem.stacks):
         return problem
@@ -46,4 +49,4 @@ def detached(problem: Problem) -> Problem:
     for stack in copy.stacks:
         assert isinstance(stack, RefnxStack)
         stack.workspace.borrowed = False
-    return copy
+    return cast(AnyProblem, copy)

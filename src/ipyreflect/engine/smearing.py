@@ -79,8 +79,15 @@ class Rule:
         weights /= np.repeat(np.add.reduceat(weights, self.starts[:-1]), counts)
         return csr_array((weights, self.columns, self.starts), (counts.size, self.nodes.size))
 
+    @cached_property
+    def is_sharp(self) -> bool:
+        """Whether the nodes are simply the points."""
+        return not self.lengths.any()
+
     def apply(self, stacks: Sequence[Floats]) -> Floats:
         """Smeared R, in one row for each array of slabs."""
+        if self.is_sharp:
+            return unsmeared(self.nodes, stacks)
         return (self.matrix @ unsmeared(self.nodes, stacks).T).T
 
     def nudged(self, points: Points, edge: float) -> "Rule":

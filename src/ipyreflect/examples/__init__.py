@@ -4,14 +4,16 @@ from importlib.resources import files
 
 import numpy as np
 
+from ..model import kinetics
 from ..model.bilayer import Bilayer
 from ..model.dataset import Dataset
 from ..model.experiment import Experiment
 from ..model.layers import Layer, Medium
 from ..model.measurement import Measurement
 from ..model.sample import Sample
+from ..model.series import Series
 
-__all__ = ["dmpc", "two_layers"]
+__all__ = ["dmpc", "growth", "two_layers"]
 
 
 def two_layers() -> Experiment:
@@ -34,7 +36,7 @@ def two_layers() -> Experiment:
 def dmpc() -> Experiment:
     """A DMPC bilayer in D2O and H2O, and its bare wafer, as measured on CRISP at ISIS.
 
-    Values are those of Durant et al. (2021). The data come from HOGBEN; see data/LICENSE.
+    Values are those of Durant et al. (2021). The data come from HOGBEN; see data/LICENSE-hogben.
     """
     runs = [
         ("wafer D2O", "Si-D2O.dat", 6.19, 0.677763, 3.20559e-6),
@@ -59,3 +61,13 @@ def dmpc() -> Experiment:
             )
         )
     return Experiment(Bilayer(), resolution=2, background=5e-6, data=data)
+
+
+def growth() -> kinetics.Kinetics:
+    """Diindenoperylene growing on oxidised silicon, followed with X-rays in 69 frames.
+
+    The data come from mlreflect; see data/LICENSE-mlreflect. Time is the number of the frame.
+    """
+    with (files(__package__) / "data" / "DIP-growth.dat").open() as text:
+        q, *frames = np.loadtxt(text, unpack=True)
+    return kinetics.growth(Series(q, np.arange(len(frames)), frames))

@@ -1,7 +1,7 @@
 """Opening a reflectivity file of any known format."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -58,19 +58,28 @@ def load_content(content: bytes, file_name: str, options: Options) -> list[Datas
 
 
 def _scans(content: bytes, options: Options) -> list[Scan]:
+    reader = _reader(content)
+    if reader is None or (reader is read_orso_text and options.columns is not None):
+        return read_columns(as_text(content), options)
+    return reader(content)
+
+
+def is_plain_table(content: bytes) -> bool:
+    return _reader(content) is None
+
+
+def _reader(content: bytes) -> Callable[[bytes], list[Scan]] | None:
+    """The reader of the format that the file's first bytes announce, if they announce one."""
     if content.startswith(b"\x89HDF"):
-        return read_orso_nexus(content)
+        return read_orso_nexus
     if content.startswith(b"PK\x03\x04"):
-        return read_bruker(content)
-    text = as_text(content)
-    start = text[:2000].lstrip("\ufeff \t\r\n")
+        return read_bruker
+    start = as_text(content[:4000]).lstrip("\ufeff \t\r\n")
     if start.startswith(("<?xml", "<REFroot", "<xrdMeasurements")):
-        return read_xml(content)
+        return read_xml
     if start.startswith("*RAS_"):
-        return read_rigaku(text)
-    if "orso reflectivity data file" in start.lower() and options.columns is None:
-        return read_orso_text(text)
-    return read_columns(text, options)
+        return read_rigaku
+    return read_orso_text if "orso reflectivity data file" in start.lower() else None
 
 
 def _as_rows(source: Any) -> Any:

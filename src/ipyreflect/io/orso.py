@@ -10,6 +10,7 @@ from .. import limits
 from ..arrays import Floats
 from ..errors import InputError
 from .annotations import header_entry, stored_settings
+from .files import as_text
 from .headers import heading
 from .scan import Scan, spin_state
 from .table import read_blocks
@@ -17,10 +18,10 @@ from .table import read_blocks
 _POLARISATION = re.compile(r"\bpolarization:\s*([^\s,}]+)")
 
 
-def read_orso_text(text: str) -> list[Scan]:
+def read_orso_text(content: bytes) -> list[Scan]:
     scans: list[Scan] = []
     columns, spin = None, None
-    blocks = read_blocks(text, lambda line, *_: bool(re.match(r"#\s*data_set:", line)))
+    blocks = read_blocks(as_text(content), lambda line, *_: bool(re.match(r"#\s*data_set:", line)))
     for block in blocks:
         # A later data set's header holds only what differs from the first one's.
         stated = _POLARISATION.findall("\n".join(block.preamble))

@@ -97,7 +97,7 @@ def _q(scan: Scan, options: Options) -> tuple[Floats, float]:
     """q in 1/Å, and the factor that took it there."""
     columns = scan.columns
     if "q" in columns:
-        factor = _q_factor(scan.texts.get("q", ""))
+        factor = q_factor(scan.texts.get("q", ""))
         if options.q_unit is not None:
             factor = _PER_ANGSTROM[checked_choice("q_unit", options.q_unit, _PER_ANGSTROM)]
         return columns["q"] * factor, factor
@@ -112,7 +112,7 @@ def _q(scan: Scan, options: Options) -> tuple[Floats, float]:
     return 4 * np.pi * sine / checked_number("wavelength", wavelength, 1e-3), np.nan
 
 
-def _q_factor(text: str) -> float:
+def q_factor(text: str) -> float:
     text = normalised(text)
     if PER_NM.search(text):
         return 0.1
@@ -137,7 +137,7 @@ def _reflectivity(scan: Scan, options: Options, notes: list[str]) -> tuple[Float
 
 
 def _resolution(
-    scan: Scan, q: Floats, q_factor: float, options: Options, notes: list[str]
+    scan: Scan, q: Floats, per_angstrom: float, options: Options, notes: list[str]
 ) -> tuple[Floats | None, str | None]:
     """One sigma in 1/Å, and what the file's column was taken to be."""
     if "dq" not in scan.columns or np.isnan(scan.columns["dq"]).all():
@@ -148,12 +148,12 @@ def _resolution(
         return None, None
     if "%" in text or re.search(r"q\w?\s*/\s*q", text):
         dq = dq * np.abs(q) * (0.01 if "%" in text else 1)
-    elif np.isnan(q_factor):
+    elif np.isnan(per_angstrom):
         raise InputError("its resolution may be an angle. Leave it out with columns=.")
     elif options.q_unit is None and re.search(r"1\s*/|-1", text):
-        dq = dq * _q_factor(text)
+        dq = dq * q_factor(text)
     else:
-        dq = dq * q_factor
+        dq = dq * per_angstrom
     if np.nanmedian(dq) > 0.5 * np.nanmedian(np.abs(q)):
         raise InputError("its resolution column is as large as q. Name the columns with columns=.")
     stated = (

@@ -62,10 +62,17 @@ class Block:
     preamble: list[str]
     numbers: Floats
     dialect: Dialect
+    #: A matrix's label in its top left cell.
+    corner: str = ""
 
 
-def read_blocks(text: str, starts_block: Callable[[str, int, Dialect], bool]) -> list[Block]:
-    """`starts_block(line, width, dialect)` says whether text between rows begins a new table."""
+def read_blocks(
+    text: str, starts_block: Callable[[str, int, Dialect], bool], *, corner: bool = False
+) -> list[Block]:
+    """`starts_block(line, width, dialect)` says whether text between rows begins a new table.
+
+    With `corner`, the first row may begin with a label, or be one cell short.
+    """
     lines = text.translate(_TYPOGRAPHY).splitlines()
     if len(lines) > limits.TABLE_CELLS // 4:
         raise InputError(f"it has {len(lines)} lines; the limit is {limits.TABLE_CELLS // 4}.")
@@ -74,12 +81,18 @@ def read_blocks(text: str, starts_block: Callable[[str, int, Dialect], bool]) ->
         raise InputError(f"it holds more than the limit of {limits.TABLE_CELLS} numbers.")
     tables: list[tuple[list[str], list[list[float | None]]]] = []
     pending: list[str] = []
+    label = ""
     for count, line in enumerate(lines, 1):
         if not line.strip(' \t,;|"\x1a'):
             continue
         row = dialect.row(line) if _could_be_row(line) else []
         while len(row) > len(shape) and row[-1] != row[-1]:  # a separator at the end
             row.pop()
+        if corner and not tables and row and all(map(_is_value, row[1:])):
+            if len(row) == len(shape) and row[0] is None:
+                label, row[0] = dialect.cells(line)[0], math.nan
+            elif len(row) == len(shape) - 1 > 2 and _is_value(row[0]):
+                row.insert(0, math.nan)
         if len(row) == len(shape) and _fits(row, shape):
             if not tables or any(starts_block(text, len(shape), dialect) for text in pending):
                 tables.append((pending, []))
@@ -91,7 +104,9 @@ def read_blocks(text: str, starts_block: Callable[[str, int, Dialect], bool]) ->
             )
         else:
             pending.append(line)
-    return [Block(above, np.array(rows, dtype=np.float64), dialect) for above, rows in tables]
+    return [
+        Block(above, np.array(rows, dtype=np.float64), dialect, label) for above, rows in tables
+    ]
 
 
 def _could_be_row(line: str) -> bool:

@@ -13,7 +13,7 @@ from defusedxml.ElementTree import fromstring
 
 from ..arrays import Floats
 from ..errors import InputError
-from .files import refuse_if_large
+from .files import as_text, refuse_if_large
 from .scan import Scan, spin_state
 
 
@@ -124,10 +124,10 @@ def _bruker(root: Element) -> Scan:
     return scan
 
 
-def read_rigaku(text: str) -> list[Scan]:
+def read_rigaku(content: bytes) -> list[Scan]:
     scans = []
     with _damage_named("Rigaku"):
-        for part in text.split("*RAS_HEADER_START")[1:]:
+        for part in as_text(content).split("*RAS_HEADER_START")[1:]:
             header = dict(re.findall(r'^\*(\S+) "(.*)"', part, re.MULTILINE))
             rows, ended, _ = part.partition("*RAS_INT_START")[2].partition("*RAS_INT_END")
             if not ended:

@@ -32,12 +32,14 @@ def files_at(path: PathLike) -> list[Path]:
         found = [file for file in found if file.is_file()]
     except OSError:
         return []
-    return sorted(
-        found,
-        key=lambda file: [
-            int(p) if p.isdecimal() else p for p in re.split(r"(\d+)", str(file).lower())
-        ],
-    )
+    return natural_order(found)
+
+
+def natural_order(files: list[Path]) -> list[Path]:
+    def key(file: Path) -> list[int | str]:
+        return [int(p) if p.isdecimal() else p for p in re.split(r"(\d+)", str(file).lower())]
+
+    return sorted(files, key=key)
 
 
 def run_name(file: Path) -> str:

@@ -14,6 +14,7 @@ from .session import Session, message_of
 
 # Okabe and Ito's colours, but for the two that vanish on white or on black.
 COLOURS = ["#2b8fd0", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#8a8f96"]
+_INK = "var(--jp-ui-font-color1, #888)"
 
 
 def colour(index: int) -> str:
@@ -30,14 +31,20 @@ def figure(
             else {}
         )
         return bqplot.Axis(
-            scale=scale, label=label, grid_lines="solid", grid_color="#8882", **ticks, **more
+            scale=scale,
+            label=label,
+            grid_lines="solid",
+            grid_color="#8882",
+            label_color=_INK,
+            **ticks,
+            **more,
         )
 
     return bqplot.Figure(
         marks=list(marks),
         axes=[axis(x, x_label), axis(y, y_label, side="left", label_offset="48px")],
         title=title,
-        title_style={"font-size": "13px"},
+        title_style={"font-size": "13px", "fill": _INK},
         fig_margin={"top": 28 if title else 12, "bottom": 45, "left": 68, "right": 16},
         layout=ipywidgets.Layout(height="330px", flex="1 1 340px", min_width="0", width="auto"),
         padding_y=0.03,

@@ -5,7 +5,9 @@ from collections.abc import Callable, Sequence
 from itertools import count
 from typing import Any
 
+from ..analysis.fit import FitTask
 from ..engine.forward import Forward
+from ..engine.freeze import static_experiment
 from ..engine.portable import borrows
 from ..errors import InputError
 from ..io.load import load_content
@@ -16,10 +18,10 @@ from ..model.measurement import Measurement, Run
 from ..model.refnx_sample import RefnxSample
 from ..model.sample import Sample
 from .corner import corner_part
-from .design_jobs import DesignJobs
 from .edits import typed_number
 from .estimates import uncertainty_part
 from .fields import Fields
+from .model_jobs import ModelJobs
 from .pin import PinnedPlan
 from .profile_handles import ProfileHandles
 from .protocol import Arrange, Editing, OpenFile, Request, Toolbar
@@ -32,11 +34,10 @@ from .traces import reflectivity_part
 
 class DesignSession(Session[Experiment]):
     def __init__(self, model: Experiment) -> None:
-        if not isinstance(model, Experiment):
-            raise InputError(f"Expected an ir.Experiment, not {type(model).__name__}.")
+        static_experiment(model)
         super().__init__(model)
         self.pinned: PinnedPlan | None = None
-        self.jobs = DesignJobs(model, self.redraw_soon)
+        self.jobs = ModelJobs(model, self.history, self.redraw_soon)
         self._verdict: tuple[float, dict[str, str]] = (0, {})
         self._snapshot: tuple[int, Snapshot] | None = None
         self._handles: tuple[Snapshot, ProfileHandles] | None = None
@@ -68,7 +69,9 @@ class DesignSession(Session[Experiment]):
             "refresh": self._refresh,
             "pin plan": self._pin,
             "unpin": self._unpin,
-            "apply": self._apply,
+            "fit": lambda: self.jobs.fit(FitTask(self.model), "global"),
+            "quick fit": lambda: self.jobs.fit(FitTask(self.model), "local"),
+            "posterior": self.jobs.sample,
         }
         return super().commands() | self.jobs.commands() | own
 
@@ -82,11 +85,6 @@ class DesignSession(Session[Experiment]):
 
     def _unpin(self) -> None:
         self.pinned = None
-
-    def _apply(self) -> None:
-        self.history.checkpoint()
-        self.jobs.apply()
-        self.history.checkpoint()
 
     def release(self) -> None:
         self.jobs.cancel()
@@ -159,7 +157,12 @@ class DesignSession(Session[Experiment]):
             editing=Editing(
                 can_undo=self.history.can_undo, can_redo=self.history.can_redo, inspected=inspected
             ),
-            actions=["Pin plan", *(["Unpin"] if self.pinned else []), *self.jobs.actions],
+            actions=[
+                "Pin plan",
+                *(["Unpin"] if self.pinned else []),
+                *["Fit", "Quick fit"] * bool(self.model.data),
+                *["Posterior"] * bool(self.model.runs),
+            ],
             job=job,
             notes=notes,
         )
@@ -167,8 +170,7 @@ class DesignSession(Session[Experiment]):
     def _fields(self) -> Fields:
         info = self.snapshot.info if self._computable() else None
         fields = Fields(self.editor, self.snapshot.parameters, info, self.model.fitted_by_default())
-        if preview := self.jobs.preview:
-            fields.proposed = dict(zip(preview.free.names, preview.x.tolist(), strict=True))
+        fields.proposed = self.jobs.proposed
         return fields
 
     def _profile_handles(self) -> ProfileHandles:

@@ -177,3 +177,24 @@ def group(identifier: str, name: str, fields: list[Field | None], **rest: Any) -
         notes=[],
     )
     return cast(Group, plain | rest)
+
+
+def plain_field(identifier: str, name: str, label: str, value: float, **rest: Any) -> Field:
+    """A number that belongs to a view and not to the model. It is dragged by factors."""
+    plain = Field(
+        id=identifier,
+        name=name,
+        label=label,
+        unit="",
+        value=value,
+        low=1e-12,
+        high=None,
+        step=0.02,
+        logarithmic=True,
+        whole=False,
+        state="setting",
+        inherited=False,
+        badge="",
+        fill=None,
+    )
+    return cast(Field, plain | rest)

@@ -1,7 +1,7 @@
 """Following a measurement while it is being counted."""
 
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from ..analysis.assessment import Assessment, Status
@@ -11,7 +11,11 @@ from ..io.load import load
 from ..io.scan import Options
 from ..model.dataset import Dataset
 from ..model.experiment import Experiment
+from ..model.kinetics import Kinetics
+from ..model.series import Series
+from ..model.traits import checked_number
 from .monitor_session import MonitorSession
+from .series_monitor_session import SeriesMonitorSession
 from .view import LiveView
 
 
@@ -22,9 +26,11 @@ class Monitor(LiveView):
     `callback(status)` runs, on another thread, each time that a target becomes reached.
     `prepare(dataset)` can set each new data set's contrast or the like. `reading` holds keywords
     of `ir.load`. The experiment's own data count too, and the experiment is never changed.
+
+    For a Kinetics, a target is a value that a law is to reach, such as a film's thickness.
     """
 
-    PANELS = ("targets", "reflectivity", "uncertainty", "toolbar")
+    PANELS = ("targets", "reflectivity", "trajectory", "uncertainty", "toolbar")
     _session: MonitorSession
 
     def __init__(
@@ -38,22 +44,39 @@ class Monitor(LiveView):
         reading: Mapping[str, Any] | None = None,
         **widget: Any,
     ) -> None:
-        session = MonitorSession(experiment, path, Options(**reading or {}), callback, prepare)
+        of_series = isinstance(experiment, Kinetics)
+        kind = SeriesMonitorSession if of_series else MonitorSession
+        session = kind(experiment, path, Options(**reading or {}), callback, prepare)
         session.set_targets(targets or {})
-        super().__init__(session, None, **widget)
+        panels = (
+            "targets",
+            "trajectory" if of_series else "reflectivity",
+            "uncertainty",
+            "toolbar",
+        )
+        super().__init__(session, panels, **widget)
         session.start()
 
-    def push(self, data: Any, name: str | None = None, *, minutes: float | None = None) -> None:
+    def push(
+        self,
+        data: Any,
+        name: str | None = None,
+        *,
+        minutes: float | None = None,
+        t: float | None = None,
+    ) -> None:
         """Hand over all of a run so far. It replaces what was pushed under the same `name`.
 
         `data` is a Dataset, a list of them, or anything that `ir.load` reads. `minutes` is its
-        counting time in all.
+        counting time in all. For a Kinetics, push the whole Series so far, or one frame and its `t`.
         """
-        is_list = isinstance(data, list) and all(isinstance(item, Dataset) for item in data)
-        datasets: Iterable[Dataset] = (
-            [data] if isinstance(data, Dataset) else data if is_list else load(data)
-        )
-        self._session.push(list(datasets), name, minutes)
+        if isinstance(self._session, SeriesMonitorSession):
+            time = None if t is None else checked_number("t", t)
+            self._session.push_series(
+                data if isinstance(data, Series) else _as_datasets(data), time
+            )
+        else:
+            self._session.push(_as_datasets(data), name, minutes)
 
     @property
     def experiment(self) -> Experiment:
@@ -98,3 +121,9 @@ class Monitor(LiveView):
 
     def __repr__(self) -> str:
         return repr(self._session.assessment)
+
+
+def _as_datasets(data: Any) -> list[Dataset]:
+    if isinstance(data, list) and all(isinstance(item, Dataset) for item in data):
+        return data
+    return [data] if isinstance(data, Dataset) else load(data)

@@ -4,6 +4,7 @@ import copy
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
@@ -12,6 +13,7 @@ from ..analysis.arrivals import Arrivals
 from ..analysis.assessment import Assessment, Status, assess
 from ..analysis.progress import Progress
 from ..analysis.stopping import checked_targets
+from ..engine.kernel import load_kernel
 from ..errors import InputError
 from ..io.files import PathLike
 from ..io.load import load_content
@@ -33,6 +35,8 @@ _INTERVAL = 0.08  # seconds between looks at the files
 
 
 class MonitorSession(Session[Experiment]):
+    target_label = "target σ"
+
     def __init__(
         self,
         model: Experiment,
@@ -44,21 +48,28 @@ class MonitorSession(Session[Experiment]):
         if not isinstance(model, Experiment):
             raise InputError(f"Expected an ir.Experiment, not {type(model).__name__}.")
         super().__init__(model)
-        self._watch = None if path is None else FileWatch(path)
-        self._options, self._callback, self._prepare = options, callback, prepare
+        self.watch = None if path is None else FileWatch(path)
+        self.options, self._callback, self._prepare = options, callback, prepare
         self.targets: dict[str, float] = {}
         self.assessment = Assessment({})
         self.problems: dict[object, str] = {}
         self.caught_up, self.idle_since = threading.Condition(), 0.0
         self._arrivals, self._files = Arrivals(), dict[str, Path]()
-        self._pushed: SimpleQueue[tuple[str, list[Dataset], float]] = SimpleQueue()
+        self.pushed: SimpleQueue[Callable[[], None]] = SimpleQueue()
         self._announced: set[tuple[str, float]] = set()
         self._stopping = threading.Event()
         self._thread: threading.Thread | None = None
+        load_kernel()  # or the first file would wait seconds for refnx's import
+
+    def target_names(self) -> list[str]:
+        return [name for name, parameter in self.model.parameters.items() if parameter.free]
+
+    def suggested_target(self, name: str) -> float:
+        fit = self.assessment.fit
+        return float(f"{min(fit.sigma.get(name, 1.0) / 2, 100):.1g}") if fit else 0.5
 
     def set_targets(self, targets: Mapping[str, float]) -> None:
-        free = [name for name, parameter in self.model.parameters.items() if parameter.free]
-        self.targets = checked_targets(targets, free) if targets else {}
+        self.targets = checked_targets(targets, self.target_names()) if targets else {}
         if not self.assessment.fit:
             self.assessment = Assessment(
                 {name: Status(name, sigma) for name, sigma in self.targets.items()}
@@ -69,7 +80,9 @@ class MonitorSession(Session[Experiment]):
         for dataset in datasets if minutes is not None else ():
             dataset.minutes = checked_number("minutes", minutes, 0) / len(datasets)
         for group in [datasets] if name else [[dataset] for dataset in datasets]:
-            self._pushed.put((name or group[0].name or "data", group, time.time()))
+            self.pushed.put(
+                partial(self._receive, name or group[0].name or "data", group, time.time())
+            )
 
     def start(self) -> None:
         self.release()
@@ -100,14 +113,14 @@ class MonitorSession(Session[Experiment]):
             state = (
                 self.model.revision,
                 dict(self.targets),
-                bool(self._watch and self._watch.unsettled),
+                bool(self.watch and self.watch.unsettled),
             )
             try:
                 if self._collect() or state != assessed:
                     assessed = state
                     self.problems.pop("fit", None)
-                    self._assess(state[1], tick)
-                elif not (self._watch and self._watch.unsettled):
+                    self.assess(state[1], tick)
+                elif not (self.watch and self.watch.unsettled):
                     with self.caught_up:
                         self.idle_since = began
                         self.caught_up.notify_all()
@@ -115,14 +128,14 @@ class MonitorSession(Session[Experiment]):
                 return
             except Exception as error:  # whatever it was, the next file may be good
                 assessed, self.problems["fit"] = state, message_of(error)
-                self._publish(self.assessment.withheld("the latest data could not be fitted"))
+                self.publish(self.assessment.withheld("the latest data could not be fitted"))
 
     def _collect(self) -> bool:
         """Take in what is new. True if there was anything."""
-        changed = not self._pushed.empty()
-        while not self._pushed.empty():
-            self._receive(*self._pushed.get())
-        news, gone = self._watch.look() if self._watch else ([], [])
+        changed = not self.pushed.empty()
+        while not self.pushed.empty():
+            self.pushed.get()()
+        news, gone = self.watch.look() if self.watch else ([], [])
         for item in news:
             if isinstance(item, Version):
                 self._read(item)
@@ -130,30 +143,34 @@ class MonitorSession(Session[Experiment]):
                 self.problems[item[0]] = item[1]
         for file in gone:
             self.problems.pop(file, None)
-            if self._files.get(run_name(file)) == file:
-                del self._files[run_name(file)], self._arrivals[run_name(file)]
+            self.forget_file(file)
         return changed or bool(news or gone)
 
     def _read(self, version: Version) -> None:
-        file = version.file
         try:
-            self._receive(
-                run_name(file),
-                load_content(version.content, file.name, self._options),
-                version.written,
-            )
+            self.take_file(version)
         except Exception as error:  # `prepare` is the user's
-            self.problems[file] = message_of(error)
+            self.problems[version.file] = message_of(error)
         else:
-            self._files[run_name(file)] = file
-            self.problems.pop(file, None)
+            self.problems.pop(version.file, None)
+
+    def take_file(self, version: Version) -> None:
+        file = version.file
+        self._receive(
+            run_name(file), load_content(version.content, file.name, self.options), version.written
+        )
+        self._files[run_name(file)] = file
+
+    def forget_file(self, file: Path) -> None:
+        if self._files.get(run_name(file)) == file:
+            del self._files[run_name(file)], self._arrivals[run_name(file)]
 
     def _receive(self, name: str, datasets: list[Dataset], written: float) -> None:
         for dataset in datasets if self._prepare else ():
             self._prepare(dataset)  # type: ignore[misc]
         self._arrivals.receive(name, datasets, written)
 
-    def _assess(self, targets: dict[str, float], tick: Callable[[Progress], None]) -> None:
+    def assess(self, targets: Mapping[str, float], tick: Callable[[Progress], None]) -> None:
         """A quick fit from the last one. A global search follows if that fails, or would stop a run."""
         last = self.assessment.fit
         quick = assess(
@@ -169,7 +186,7 @@ class MonitorSession(Session[Experiment]):
             for name, s in quick.statuses.items()
         )
         if quick.fit and (newly or not quick.fit.trusted or (last and last.rivals)):
-            self._publish(quick.withheld("checking for other solutions") if newly else quick)
+            self.publish(quick.withheld("checking for other solutions") if newly else quick)
             start = quick.fit.values if quick.fit.trusted else {}
             quick = assess(self.model, self._arrivals, targets, "global", start, tick)
         broken = [
@@ -177,9 +194,9 @@ class MonitorSession(Session[Experiment]):
             for file in self.problems
             if isinstance(file, Path) and run_name(file) in self._files
         ]
-        self._publish(quick.withheld(f"{broken[0]} cannot be read now") if broken else quick)
+        self.publish(quick.withheld(f"{broken[0]} cannot be read now") if broken else quick)
 
-    def _publish(self, assessment: Assessment) -> None:
+    def publish(self, assessment: Assessment) -> None:
         self.assessment = assessment
         self.redraw_soon()
         for name, status in assessment.statuses.items():
@@ -217,9 +234,8 @@ class MonitorSession(Session[Experiment]):
 
     def edit(self, request: Request, buffers: Sequence[memoryview]) -> None:
         if request["kind"] == "set" and request["id"] == "new target":
-            name, fit = str(request["value"]), self.assessment.fit
-            sigma = fit.sigma.get(name, 1.0) if fit else 1.0
-            self.set_targets(self.targets | {name: float(f"{min(sigma / 2, 100):.1g}")})
+            name = str(request["value"])
+            self.set_targets(self.targets | {name: self.suggested_target(name)})
         elif request["kind"] == "set":
             self.set_targets(
                 self.targets | {request["id"]: typed_number("The target", request["value"])}
@@ -232,12 +248,12 @@ class MonitorSession(Session[Experiment]):
     def part(self, name: str) -> Any:
         fit = self.assessment.fit
         if name == "targets":
-            return target_table(self.model, self.targets, self.assessment)
+            return target_table(
+                self.model, self.targets, self.assessment, self.target_names(), self.target_label
+            )
         if name == "toolbar":
             paused = self._stopping.is_set()
-            source = (
-                f"Watching {self._watch.path.name}." if self._watch else "Data come from push()."
-            )
+            source = f"Watching {self.watch.path.name}." if self.watch else "Data come from push()."
             actions = ["Resume" if paused else "Pause", *(["Apply values"] if fit else [])]
             notes = [
                 "Paused." if paused else source,

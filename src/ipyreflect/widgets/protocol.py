@@ -8,7 +8,7 @@ from typing import Any, Literal, TypedDict
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Bytes, Floats
 
 # From Python to the page.
 
@@ -212,6 +212,47 @@ class TargetsPart(TypedDict):
     menus: list[Menu]
 
 
+class Mark(TypedDict):
+    kind: Literal["line", "points", "bars"]
+    label: str
+    colour: int
+    x: Floats
+    y: Floats
+    #: Half the height of a band around a line; empty if it has none.
+    spread: Floats
+
+
+class Chart(TypedDict):
+    title: str
+    x_label: str
+    y_label: str
+    log: bool
+    marks: list[Mark]
+    cursor: float | None
+    #: Values that the y axis must hold.
+    span: Floats
+
+
+class ChartsPart(TypedDict):
+    charts: list[Chart]
+    shared_x: bool
+
+
+class MapsPart(TypedDict):
+    """Pixels, row by row in time. 0 is a missing point, and 1 to 255 run between the limits."""
+
+    t: Floats
+    q: Floats
+    data: Bytes
+    model: Bytes
+    residual: Bytes
+    #: Of log10 R, and of log10(data / model) on either side of zero.
+    limits: list[float]
+    residual_limit: float
+    #: t and q.
+    cursor: list[float]
+
+
 class Parts(TypedDict, total=False):
     sample: TablePart
     measurements: TablePart
@@ -220,6 +261,11 @@ class Parts(TypedDict, total=False):
     uncertainty: UncertaintyPart | None
     corner: CornerPart | None
     targets: TargetsPart
+    laws: TablePart
+    maps: MapsPart
+    cuts: ChartsPart
+    film: ChartsPart
+    trajectory: ChartsPart | None
     toolbar: Toolbar
 
 
@@ -248,6 +294,13 @@ class DragProfile(TypedDict):
     row: int
     what: Literal["end", "sld"]
     value: float
+    live: bool
+
+
+class MoveCursor(TypedDict):
+    kind: Literal["cursor"]
+    t: float
+    q: float
     live: bool
 
 
@@ -283,7 +336,7 @@ class OpenFile(TypedDict):
     options: dict[str, str]
 
 
-Request = SetValue | DragProfile | Configure | Arrange | Select | Command | OpenFile
+Request = SetValue | DragProfile | MoveCursor | Configure | Arrange | Select | Command | OpenFile
 
 
 class Envelope(TypedDict):
@@ -293,20 +346,18 @@ class Envelope(TypedDict):
 
 def pack(frame: Frame) -> tuple[Any, list[bytes]]:
     """JSON, and one buffer that holds all the arrays. Each is replaced by its place there."""
-    arrays: list[Floats] = []
-    length = 0
+    buffer = bytearray()
 
     def strip(value: Any) -> Any:
-        nonlocal length
         if isinstance(value, dict):
             return {key: strip(inner) for key, inner in value.items()}
         if isinstance(value, list):
             return [strip(inner) for inner in value]
-        if isinstance(value, np.ndarray):
-            arrays.append(value.ravel())
-            length += value.size
-            return {"$array": [length - value.size, length]}
-        return value
+        if not isinstance(value, np.ndarray):
+            return value
+        start, is_bytes = len(buffer), value.dtype == np.uint8
+        buffer.extend((value if is_bytes else value.astype("<f8", copy=False)).tobytes())
+        buffer.extend(bytes(-len(buffer) % 8))
+        return {"$bytes" if is_bytes else "$floats": [start, value.size]}
 
-    content = strip(frame)
-    return content, [np.concatenate([np.zeros(1)[:0], *arrays], dtype="<f8").tobytes()]
+    return strip(frame), [bytes(buffer)]

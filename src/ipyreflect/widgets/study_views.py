@@ -8,9 +8,11 @@ import ipywidgets
 import numpy as np
 from scipy.special import ndtri
 
+from ..analysis.kinetics.study import METHODS, DegradationStudy, degradation_study
 from ..analysis.noise import NoiseComparison, compare_noise
 from ..analysis.studies import RefitStudy, TimeStudy, refit_study, time_study
 from ..model.experiment import Experiment
+from ..model.kinetics import Kinetics
 from ..tables import Tabular
 from .charts import JobChart, colour, figure, legend, side_by_side, text_html
 
@@ -125,3 +127,46 @@ def _noise(comparison: NoiseComparison) -> list[Any]:
         legend([s.label for s in comparison.slices]),
         comparison,
     )
+
+
+class DegradationView(JobChart):
+    """`ir.degradation_study` in the background, which takes the same arguments."""
+
+    def __init__(self, kinetics: Kinetics, reference: Any = None, **options: Any) -> None:
+        super().__init__(
+            "Refitting",
+            lambda report: degradation_study(kinetics, reference, progress=report, **options),
+            _degradation,
+        )
+
+
+def _degradation(study: DegradationStudy) -> list[Any]:
+    sources = list(dict.fromkeys(condition.source for condition in study.errors))
+
+    def chart(name: str, kind: str, label: str) -> Any:
+        amounts = sorted({condition.amount for condition in study.errors if condition.kind == kind})
+        scales = {
+            "x": bqplot.LogScale(min=amounts[0] / 1.2, max=amounts[-1] * 1.2),
+            "y": bqplot.LogScale(),
+        }
+        marks = [
+            bqplot.Lines(
+                x=amounts,
+                y=[
+                    [max(study.median(name, method, source, **{kind: a}), 1e-3) for a in amounts]
+                    for method in METHODS
+                ],
+                scales=scales,
+                colors=_colours(len(METHODS)),
+                marker="circle",
+                marker_size=20,
+                line_style="solid" if source == "measured" else "dashed",
+            )
+            for source in sources
+        ]
+        return figure(marks, scales["x"], scales["y"], label, "error", name)
+
+    labels = {"points": "points", "counts": "counts at total reflection"}
+    kinds = [kind for kind in labels if any(condition.kind == kind for condition in study.errors)]
+    charts = [chart(name, kind, labels[kind]) for kind in kinds for name in study.names]
+    return _with_table(charts, f"{legend(METHODS)} &ensp; Dashed: simulated films.", study)

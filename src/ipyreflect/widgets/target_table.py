@@ -6,13 +6,18 @@ from collections.abc import Mapping
 from ..analysis.assessment import Assessment, Status
 from ..model.experiment import Experiment
 from ..tables import figures
-from .protocol import Field, Menu, Target, TargetsPart
+from .fields import plain_field
+from .protocol import Menu, Target, TargetsPart
 
 _PROMPT = "+ target"
 
 
 def target_table(
-    experiment: Experiment, targets: Mapping[str, float], assessment: Assessment
+    experiment: Experiment,
+    targets: Mapping[str, float],
+    assessment: Assessment,
+    possible: list[str],
+    label: str,
 ) -> TargetsPart:
     parameters, rows = experiment.parameters, []
     for name, sigma in targets.items():
@@ -20,27 +25,12 @@ def target_table(
         if status.target != sigma:
             status = Status(name, sigma, text="…", value=status.value, sigma=status.sigma)
         unit = parameters[name].unit if name in parameters else ""
-        field = Field(
-            id=name,
-            name=f"target for {name}",
-            label="target σ",
-            unit=unit,
-            value=sigma,
-            low=1e-12,
-            high=None,
-            step=0.02,
-            logarithmic=True,
-            whole=False,
-            state="setting",
-            inherited=False,
-            badge="",
-            fill=None,
-        )
+        field = plain_field(name, f"target for {name}", label, sigma, unit=unit)
         known = math.isfinite(status.value)
         estimate = (
             f"{figures(status.value, 5)} ± {figures(status.sigma, 2)} {unit}" if known else ""
         )
-        progress = min(1.0, (sigma / status.sigma) ** 2)  # counts go as 1/σ²
+        progress = min(1.0, (sigma / max(status.sigma, 1e-100)) ** 2)  # counts go as 1/σ²
         rows.append(
             Target(
                 name=name,
@@ -51,9 +41,7 @@ def target_table(
                 progress=progress,
             )
         )
-    others = [
-        name for name, parameter in parameters.items() if parameter.free and name not in targets
-    ]
+    others = [name for name in possible if name not in targets]
     menu = Menu(
         id="new target", name="Add a target", label="", options=[_PROMPT, *others], value=_PROMPT
     )

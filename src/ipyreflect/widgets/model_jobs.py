@@ -1,4 +1,4 @@
-"""The Designer's background work: fitting and sampling."""
+"""A view's background work: fitting and sampling."""
 
 from collections.abc import Callable
 
@@ -7,34 +7,26 @@ from ..analysis.posterior import Posterior, PosteriorTask
 from ..engine.problem import Problem
 from ..errors import InputError
 from ..model.experiment import Experiment
+from ..model.history import History
 from .jobs import BackgroundJob
 from .protocol import Job
 
 
-class DesignJobs:
+class ModelJobs:
     """One job at a time, on a snapshot. Its outcome is shown only while the model is unchanged."""
 
-    def __init__(self, experiment: Experiment, changed: Callable[[], None]) -> None:
-        self._experiment, self._changed = experiment, changed
+    def __init__(
+        self, experiment: Experiment, history: History, changed: Callable[[], None]
+    ) -> None:
+        self._experiment, self._history, self._changed = experiment, history, changed
         self._job: BackgroundJob | None = None
         self._fitting: FitTask | None = None
         self._revision = 0
 
-    @property
-    def actions(self) -> list[str]:
-        fits = ["Fit", "Quick fit"] if self._experiment.data else []
-        return [*fits, "Posterior"] if self._experiment.runs else []
-
     def commands(self) -> dict[str, Callable[[], None]]:
-        return {
-            "fit": lambda: self.fit("global"),
-            "quick fit": lambda: self.fit("local"),
-            "posterior": self.sample,
-            "cancel": self.cancel,
-        }
+        return {"cancel": self.cancel, "apply": self.apply}
 
-    def fit(self, method: str) -> None:
-        task = FitTask(self._experiment)
+    def fit(self, task: FitTask, method: str) -> None:
         self._start(
             BackgroundJob("Fitting", lambda report: task.run(method, report=report), self._changed),
             task,
@@ -60,7 +52,9 @@ class DesignJobs:
     def apply(self) -> None:
         if not (self._job and hasattr(self._job.result, "apply")):
             raise InputError("There is no result to apply.")
+        self._history.checkpoint()
         self._job.result.apply()
+        self._history.checkpoint()
         self.cancel()
 
     @property
@@ -87,6 +81,11 @@ class DesignJobs:
         if self._job and self._fitting and self._current and self._job.partial is not None:
             return self._fitting.problem.at(self._job.partial)
         return None
+
+    @property
+    def proposed(self) -> dict[str, float]:
+        preview = self.preview
+        return dict(zip(preview.free.names, preview.x.tolist(), strict=True)) if preview else {}
 
     @property
     def posterior(self) -> Posterior | None:

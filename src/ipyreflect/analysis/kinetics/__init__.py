@@ -1,0 +1,1 @@
+"""Analysis of samples that change with time."""

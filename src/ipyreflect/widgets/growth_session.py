@@ -1,0 +1,200 @@
+"""The session behind the GrowthView."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+
+from ..analysis.fisher import Information
+from ..analysis.kinetics.fit import KineticFit, KineticTask, course_and_band
+from ..analysis.kinetics.frames import FrameFits
+from ..analysis.kinetics.noise import series_information
+from ..arrays import Floats
+from ..engine.freeze_series import freeze_series
+from ..engine.portable import borrows
+from ..engine.problem import Curve
+from ..engine.series_forward import forward_of
+from ..engine.series_problem import SeriesProblem
+from ..errors import InputError
+from ..model.history import all_or_nothing
+from ..model.kinetics import Kinetics
+from ..model.laws import Spline
+from ..model.series import Series
+from .estimates import uncertainty_part
+from .fields import Fields
+from .law_table import Degradation, law_table
+from .model_jobs import ModelJobs
+from .protocol import Editing, Request, Toolbar
+from .series_charts import cut_charts, film_charts, trajectory_charts
+from .series_maps import Raster
+from .session import Session
+
+# Frames × points of the maps, at rest and while the pointer moves.
+_FINE, _COARSE = (300, 400), (100, 140)
+_KNOTS = 7
+
+
+class _Picture:
+    """What is drawn of one problem. Each thing is computed when it is first asked for."""
+
+    def __init__(self, problem: SeriesProblem, thin: SeriesProblem, raster: Raster) -> None:
+        self.problem, self.raster = problem, raster
+        self._thin = problem.on_points_of(thin)
+
+    @cached_property
+    def maps(self) -> tuple[Floats, Floats]:
+        return self.raster.evaluate(self.problem)
+
+    @cached_property
+    def info(self) -> Information:
+        share = self._thin.frame.size / self.problem.frame.size
+        return series_information(self._thin, forward_of(self._thin).curve(), share)
+
+
+class GrowthSession(Session[Kinetics]):
+    def __init__(self, model: Kinetics) -> None:
+        if not isinstance(model, Kinetics):
+            raise InputError(f"Expected an ir.Kinetics, not {type(model).__name__}.")
+        super().__init__(model)
+        self.jobs = ModelJobs(model, self.history, self.redraw_soon)
+        self.degradation = Degradation()
+        series = model.series
+        self.cursor = (
+            float(series.t[len(series) // 2]),
+            float(np.median(series.q_grid[series.present])),
+        )
+        self._degraded = lru_cache(maxsize=1)(Degradation.of)
+        self._layouts: dict[tuple[Curve, tuple[int, int]], tuple[SeriesProblem, Raster]] = {}
+        self._frozen: tuple[object, SeriesProblem] | None = None
+        self._picture: tuple[object, _Picture] | None = None
+        self._frames: tuple[Series, FrameFits] | None = None
+
+    @property
+    def series(self) -> Series:
+        return self._degraded(self.degradation, self.model.series)
+
+    @property
+    def picture(self) -> _Picture:
+        """Of the model or, while there is one to look at, of a fit."""
+        state = (self.model.revision, self.series)
+        if self._frozen is None or self._frozen[0] != state:
+            self._frozen = (state, freeze_series(self.model, self.series))
+        problem, preview = self._frozen[1], self.jobs.preview
+        size = _COARSE if self.dragging else _FINE
+        layout = (problem.curves[0], size)
+        if layout not in self._layouts:
+            self._layouts = {
+                key: kept for key, kept in self._layouts.items() if key[0] is layout[0]
+            }
+            self._layouts[layout] = (problem.thinned(80, 110), Raster(self.series, problem, size))
+        shown = preview if isinstance(preview, SeriesProblem) else problem
+        key = (problem, size, shown.values.tobytes())
+        if self._picture is None or self._picture[0] != key:
+            self._picture = (key, _Picture(shown, *self._layouts[layout]))
+        return self._picture[1]
+
+    def evaluate(self) -> None:
+        _ = self.picture.maps
+
+    def borrows_users_objects(self) -> bool:
+        return self._frozen is not None and borrows(self._frozen[1])
+
+    def release(self) -> None:
+        self.jobs.cancel()
+
+    def commands(self) -> dict[str, Callable[[], None]]:
+        def fit(method: str) -> Callable[[], None]:
+            return lambda: self.jobs.fit(KineticTask(self.model, self.series), method)
+
+        own = {"fit": fit("global"), "quick fit": fit("local"), "use a spline": self._use_spline}
+        return super().commands() | self.jobs.commands() | own
+
+    def _use_spline(self) -> None:
+        """Each law gives way to splines through the course that is on show."""
+        self.history.checkpoint()
+        problem, names = (
+            self.picture.problem,
+            {p: name for name, p in self.model.parameters.items()},
+        )
+        times = np.linspace(problem.times[0], problem.times[-1], _KNOTS)
+        columns = [problem.names.index(names[target]) for target in self.model.driven]
+        courses, _ = course_and_band(self.picture.info, columns, times)
+        first, last = problem.clock(problem.values[None], times[[0, -1]])[0].tolist()
+        clock = np.linspace(first, last, _KNOTS)
+        with all_or_nothing(self.model):
+            self.model.laws = [
+                Spline(t, clock.tolist(), c.tolist())
+                for t, c in zip(self.model.driven, courses, strict=True)
+            ]
+        self.jobs.cancel()
+        self.history.checkpoint()
+
+    def edit(self, request: Request, buffers: Sequence[memoryview]) -> None:
+        if request["kind"] == "cursor":
+            t, q = self.model.series.t, self.picture.raster.q
+            self.cursor = (
+                float(np.clip(request["t"], t[0], t[-1])),
+                float(np.clip(request["q"], q[0], q[-1])),
+            )
+        elif request["kind"] == "set" and request["id"] in ("points", "counts"):
+            self.degradation = self.degradation.changed(
+                request["id"], request["value"], self.model.series
+            )
+            self.jobs.cancel()
+        else:
+            super().edit(request, buffers)
+
+    def part(self, name: str) -> Any:
+        if name == "laws":
+            return law_table(self.model, self._fields(), self.degradation)
+        if name == "toolbar":
+            return self._toolbar()
+        picture, fitted = self.picture, self.jobs.fitted
+        if isinstance(fitted, KineticFit):
+            self._frames = (self.series, fitted.frames)
+        if name == "maps":
+            return picture.raster.part(*picture.maps, self.cursor)
+        if name == "cuts":
+            return cut_charts(picture.raster, picture.maps[0], self.cursor)
+        if name == "film":
+            return film_charts(picture.problem, self.cursor[0])
+        info = fitted.info if fitted else picture.info
+        if name == "trajectory":
+            frames = self._frames[1] if self._frames and self._frames[0] is self.series else None
+            return trajectory_charts(info, frames, self.cursor[0])
+        if name == "uncertainty":
+            return uncertainty_part(
+                info,
+                None,
+                fitted.verdict.reasons if fitted else {},
+                self.model.parameters,
+                self.editor,
+            )
+        return None
+
+    def _fields(self) -> Fields:
+        try:
+            info = self.picture.info
+        except InputError:
+            info = None
+        fields = Fields(self.editor, self.model.parameters, info)
+        fields.proposed = self.jobs.proposed
+        return fields
+
+    def _toolbar(self) -> Toolbar:
+        fitted, measured = self.jobs.fitted, self.model.series.r is not None
+        has_law = not all(isinstance(law, Spline) for law in self.model.laws)
+        actions = ["Fit", "Quick fit"] * measured + ["Use a spline"] * bool(
+            fitted and not fitted.trusted and has_law
+        )
+        inspected = self._fields().inspected(self.selected, {})
+        editing = Editing(
+            can_undo=self.history.can_undo, can_redo=self.history.can_redo, inspected=inspected
+        )
+        return Toolbar(
+            editing=editing,
+            actions=actions,
+            job=self.jobs.describe(),
+            notes=[*self.model.notes(), *self.model.series.notes[:3]],
+        )
