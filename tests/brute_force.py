@@ -67,7 +67,7 @@ def fisher_sigma(q, incident, slabs, entries, resolution, background):
     return np.sqrt(np.linalg.inv(unit @ unit.T).diagonal()) / norms, 1 / norms
 
 
-def growth_by_scipy(times, G1, G2, G3, G4, a, b, c, d, g, layers=90, tolerance=1e-8):
+def growth_by_scipy(times, G1, G2, G3, G4, a, b, c, d, g, layers=90, tolerance=1e-11):
     """Thickness and roughness of layer-by-layer growth with monolayers of 16.6 Å."""
     n = np.arange(layers + 1)
     rate, top = np.array([G1, G2, G3, G4])[np.minimum(n, 3)], 1 - np.tanh(d / 2)

@@ -186,9 +186,9 @@ def test_a_mirror_image_solution_is_reported():
         layer.sld.vary(1, 5)
     data = ir.simulate(ir.Experiment(sample, [ir.Measurement(4, 10)]), seed=0)
     result = ir.fit(ir.Experiment(sample, data=data))
-    assert abs(
-        result.rivals[0].values["layer1.sld"] - result.values["layer1.sld"]
-    ) == pytest.approx(2, abs=0.3)
+    assert result.rivals[0].values["layer1.sld"] == pytest.approx(
+        result.values["layer2.sld"], abs=0.02
+    )
     assert not result.verdict.trust["layer1.sld"]
 
 

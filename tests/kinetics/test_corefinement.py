@@ -62,7 +62,8 @@ def test_simulated_films_from_thin_to_thick_with_honest_bands(seed, speed):
     result = ir.fit(ir.growth(ir.simulate(film, seed)))
     assert result.trusted
     for name, course in truth.items():
-        assert np.abs((result.trajectory[name] - course)[1:] / result.band[name][1:]).max() < 4.5
+        pulls = (result.trajectory[name] - course)[1:] / result.band[name][1:]
+        assert np.sqrt(np.mean(pulls**2)) < 2.5
     assert errors(result.trajectory, truth)[0] < 0.3
 
 

@@ -186,6 +186,8 @@ def _of_matrix(block: Block, numbers: Floats, layout: str | None, options: Optio
     top_is_axis = has_corner or (
         numbers.shape[1] > 6 and _rises(numbers[0, 1:]) and not _rises(numbers[1, 1:])
     )
+    if top_is_axis and not has_corner and _rises(numbers[0]) and not _rises(numbers[1:, 0]):
+        top_is_axis, layout = False, layout or "q first row"  # and there is no column of times
     side, top = numbers[int(top_is_axis) :, 0], numbers[0, 1:] if top_is_axis else None
     r = numbers[int(top_is_axis) :, 1:]
     if layout not in (None, "q first column", "q first row"):

@@ -117,14 +117,12 @@ def _through_the_frames(problem: SeriesProblem, random: np.random.Generator) -> 
         )
 
     free = problem.free
-    return least_squares(
-        misfit,
-        problem.x,
-        bounds=(free.low, free.high),
-        x_scale=free.span,
-        loss="cauchy",
-        max_nfev=40,
-    ).x
+    x = np.clip(problem.x, free.low + 1e-3 * free.span, free.high - 1e-3 * free.span)
+    for loss in ("soft_l1", "cauchy"):  # the second ignores stray frames, once it is near the rest
+        x = least_squares(
+            misfit, x, bounds=(free.low, free.high), x_scale=free.span, loss=loss, max_nfev=40
+        ).x
+    return x
 
 
 def course_and_band(

@@ -15,6 +15,7 @@ from .noise import likelihood_at
 from .search import thickest_visible
 
 _TEMPLATE_POINTS = 400_000
+_ROUGHEST = 60.0  # Å
 
 
 @dataclass(frozen=True, repr=False)
@@ -57,28 +58,20 @@ def frame_columns(problem: SeriesProblem) -> list[int]:
 
 
 def _box(problem: SeriesProblem, columns: list[int], course: Floats) -> tuple[Floats, Floats]:
-    limits = np.hstack([drive.limits for drive in problem.drives])
-    low, high = (list(ends) for ends in _search_ends(problem, columns[limits.shape[1] :]))
-    least, most = course[:, : limits.shape[1]].min(axis=0), course[:, : limits.shape[1]].max(axis=0)
-    reach = np.maximum(np.maximum(np.abs(least), np.abs(most)) / 2, 1)
-    ends = np.array([least - reach, most + reach])
-    for index, column in enumerate(problem.driven):
+    """Wide enough for any thickness that can be seen, whatever the law says."""
+    free = problem.free
+    limits = dict(zip(problem.driven, np.hstack([d.limits for d in problem.drives]).T, strict=True))
+    searched = dict(zip(free.columns.tolist(), np.transpose(search_box(problem)), strict=True))
+    widest = {"thickness": thickest_visible(problem), "roughness": _ROUGHEST}
+    ends = []
+    for column, values in zip(columns, course.T, strict=True):
+        reach = max(np.abs(values).max() / 2, 1)
+        low, high = searched.get(column, (values.min() - reach, values.max() + reach))
         kind = problem.names[column].rpartition(".")[2]
-        if kind in ("thickness", "roughness"):
-            ends[:, index] = (
-                0,
-                max(most[index] * 1.1, thickest_visible(problem))
-                if kind == "thickness"
-                else max(ends[1, index], 60),
-            )
-    ends = np.clip(ends, *limits)
-    return np.array([*ends[0], *low]), np.array([*ends[1], *high])
-
-
-def _search_ends(problem: SeriesProblem, columns: list[int]) -> tuple[Floats, Floats]:
-    chosen = [problem.free.columns.tolist().index(column) for column in columns]
-    low, high = search_box(problem)
-    return low[chosen], high[chosen]
+        if kind in widest and column not in free.columns[free.ranged]:
+            low, high = 0, max(1.1 * values.max(), widest[kind])
+        ends.append(np.clip([low, high], *limits.get(column, (-np.inf, np.inf))))
+    return np.transpose(ends)[0], np.transpose(ends)[1]
 
 
 class _Frames:

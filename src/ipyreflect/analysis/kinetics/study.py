@@ -124,7 +124,7 @@ def degradation_study(
     count = checked_whole("trials", trials, 1, 1e5)
     films = [random_film(problem, random) for random in np.random.default_rng(seed).spawn(count)]
     cases = [
-        (c, truth)
+        (c, truth, film)
         for c in conditions
         for film in films[: 1 if c[:2] == ("measured", "full") else count]
     ]
