@@ -29,7 +29,8 @@ app.model_view.structure_view.slab_views[1].w_thick.value = 51  # gives it the s
 box
 """
 CONTRASTS = """
-plan = [ir.Measurement(a, t, 100, contrast=c) for c in (6.36, 2.07, -0.56) for a, t in [(0.7, 15), (2, 60)]]
+runs = [(0.7, 15), (2, 60)]
+plan = [ir.Measurement(*run, 100, contrast=c) for c in (6.36, 2.07, -0.56) for run in runs]
 ir.Designer(ir.Experiment(ir.Bilayer(), plan, background=5e-6))
 """
 FILM = """
@@ -54,7 +55,8 @@ field = view._session.editor.id_of(three["layer1"].thickness)
 view.send = lambda *message: None
 def update(count):
     for value in np.random.default_rng().uniform(20, 500, count).tolist():
-        view._receive(None, {"ticket": "", "request": {"kind": "set", "id": field, "value": value, "live": False}}, [])
+        request = {"kind": "set", "id": field, "value": value, "live": False}
+        view._receive(None, {"ticket": "", "request": request}, [])
     return psutil.Process().memory_info().rss / 1e6
 """
 

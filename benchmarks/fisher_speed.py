@@ -1,4 +1,4 @@
-"""The Fisher matrix after a changed thickness, beside HOGBEN, on the samples of Durant's Table 2."""
+"""The Fisher matrix after a changed thickness, beside HOGBEN, on Durant's Table 2 samples."""
 
 import sys
 import time

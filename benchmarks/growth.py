@@ -105,7 +105,8 @@ def main() -> bool:
     print(f"sns_polymer: {np.abs(gap).mean():.1f} Å from the published thickness")
     theirs = papers_way(cases["dip_403K"][0])
     print(
-        f"The paper's way, extrapolated from {CAPPED_SECONDS} s: {theirs:.0f} s, {theirs / seconds['dip_403K']:.0f} times ours"
+        f"The paper's way, extrapolated from {CAPPED_SECONDS} s: "
+        f"{theirs:.0f} s, {theirs / seconds['dip_403K']:.0f} times ours"
     )
     with ProcessPoolExecutor(2, get_context("spawn")) as pool:
         series, manual = cases["dip_403K"]

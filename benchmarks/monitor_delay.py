@@ -9,8 +9,9 @@ from timing import verdict
 from lab import running_lab
 from reduction import MONITOR, rewrite
 
-WATCH = """estimate => new MutationObserver(() => requestAnimationFrame(() => { window.changed ??= Date.now(); }))
-    .observe(estimate, {childList: true, characterData: true, subtree: true})"""
+WATCH = """estimate => new MutationObserver(
+    () => requestAnimationFrame(() => { window.changed ??= Date.now(); })
+).observe(estimate, {childList: true, characterData: true, subtree: true})"""
 
 
 def main() -> bool:
@@ -27,9 +28,7 @@ def main() -> bool:
             page.evaluate("window.changed = null")
             written = rewrite(lab.folder / "reduced", minutes)
             delays.append(page.wait_for_function("window.changed").json_value() / 1000 - written)
-    print(
-        f"\nFrom a changed file to the Monitor: median {np.median(delays):.2f} s, worst {max(delays):.2f} s"
-    )
+    print(f"\nFile to Monitor: median {np.median(delays):.2f} s, worst {max(delays):.2f} s")
     return verdict("within 1 s", max(delays) <= 1)
 
 

@@ -83,6 +83,5 @@ def growth_by_scipy(times, G1, G2, G3, G4, a, b, c, d, g, layers=90, tolerance=1
     theta = solve_ivp(
         slopes, (0, times[-1]), np.zeros(layers), t_eval=times, rtol=tolerance, atol=tolerance / 100
     ).y
-    return 16.6 * theta.sum(axis=0), 16.6 * np.sqrt(
-        (2 * n[1:] - 1) @ theta - theta.sum(axis=0) ** 2
-    )
+    variance = (2 * n[1:] - 1) @ theta - theta.sum(axis=0) ** 2
+    return 16.6 * theta.sum(axis=0), 16.6 * np.sqrt(np.abs(variance))

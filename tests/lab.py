@@ -77,7 +77,8 @@ class Notebook:
     def open(self, url):
         self.page.goto(url)
         self.page.wait_for_function(
-            "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status == 'idle'",
+            "window.jupyterapp?.shell.currentWidget?.sessionContext"
+            "?.session?.kernel?.status == 'idle'",
             timeout=90_000,
         )
         self.page.evaluate(

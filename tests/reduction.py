@@ -9,9 +9,8 @@ import ipyreflect as ir
 
 MONITOR = """
 import ipyreflect as ir
-calls = []
-monitor = ir.Monitor(ir.examples.two_layers(), "reduced", {"top.thickness": 0.08}, callback=calls.append)
-monitor.experiment.measurements = []
+calls, experiment = [], ir.Experiment(ir.examples.two_layers().sample)
+monitor = ir.Monitor(experiment, "reduced", {"top.thickness": 0.08}, callback=calls.append)
 monitor
 """
 WRITE = "import sys, time; open(sys.argv[1], 'w').write(sys.stdin.read()); print(time.time())"

@@ -143,7 +143,9 @@ def test_a_backlog_ends_on_the_last_value_in_a_few_frames(notebook):
     notebook.slider("top.thickness").evaluate("""slider => {
         const box = slider.getBoundingClientRect();
         const at = (dx) => ({clientX: box.x + box.width / 2 + dx, clientY: box.y, bubbles: true});
-        for (let dx = 1; dx <= 200; dx++) slider.dispatchEvent(new PointerEvent("pointermove", at(dx)));
+        for (let dx = 1; dx <= 200; dx++) {
+            slider.dispatchEvent(new PointerEvent("pointermove", at(dx)));
+        }
         slider.dispatchEvent(new PointerEvent("pointerup", at(200)));
     }""")
     notebook.page.mouse.up()

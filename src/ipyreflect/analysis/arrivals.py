@@ -61,7 +61,7 @@ class Arrivals(dict[str, Arrival]):
     def growth(
         self, experiment: Experiment, used: list[Dataset]
     ) -> tuple[dict[Dataset, float], str]:
-        """For each data set that is being counted, its growth in a minute. And how that is known."""
+        """The growth in a minute of each set that is being counted, and how that is known."""
         counting = [
             (a, d) for a in (self.counting() if self else []) for d in a.datasets if d in used
         ]
@@ -94,7 +94,7 @@ def _nominal_minutes(experiment: Experiment, dataset: Dataset) -> float:
 
 
 def share_neutrons(first: Dataset, second: Dataset, residuals: tuple[Floats, Floats]) -> bool:
-    """Whether two data sets are one run twice: then their noise is alike, which no other two's is."""
+    """Whether two data sets are one run twice: only then is their noise alike."""
     _, here, there = np.intersect1d(first.q.round(6), second.q.round(6), return_indices=True)
     if here.size and np.array_equal(first.r, second.r):
         return True

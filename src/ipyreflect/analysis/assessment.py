@@ -79,7 +79,7 @@ def assess(
     start: Mapping[str, float],
     report: Report,
 ) -> Assessment:
-    """Fit the experiment's own data and the arrivals, from `start`. The experiment is not changed."""
+    """Fit the experiment's own data and the arrivals, from `start`, changing neither."""
     newest_first = sorted(arrivals.values(), key=lambda arrival: -arrival.history[-1][0])
     data = [
         d

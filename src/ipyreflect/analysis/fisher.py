@@ -33,7 +33,7 @@ def information(problem: Problem, weigh: Callable[[Floats], Floats] | None = Non
 
 
 def counting_weights(incident: Floats, r: Floats) -> Floats:
-    """s / r: one over the variance of each point. Where nothing reflects there is no information."""
+    """s / r: one over the variance of each point. It is 0 where nothing reflects."""
     return np.divide(incident, r, out=np.zeros(r.shape), where=r > 1e-25)
 
 

@@ -218,7 +218,8 @@ class TimeStudy(Tabular):
 
     @property
     def summary(self) -> str:
-        return f"From {figures(self.minutes[0])} to {figures(self.minutes[-1])} min. Counting gives slopes of -0.5."
+        first, last = map(figures, self.minutes[[0, -1]].tolist())
+        return f"From {first} to {last} min. Counting gives slopes of -0.5."
 
     def table(self) -> Table:
         rows = [

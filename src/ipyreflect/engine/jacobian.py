@@ -37,8 +37,7 @@ def sensitivity(forward: Forward, x: Floats | None = None, *, precise: bool = Fa
     problem = forward.problem
     x = problem.x if x is None else x
     size = x.size
-    steps = _linear_over(forward, x) * (_PRECISE_STEP if precise else _QUICK_STEP)
-    steps = np.where(x + 2 * steps > problem.free.ceiling, -steps, steps)
+    steps = steps_at(forward, x, precise=precise)
 
     def stepped() -> tuple[Floats, list[Sequence[Floats]]]:
         moves = np.diag(steps)
@@ -61,6 +60,11 @@ def sensitivity(forward: Forward, x: Floats | None = None, *, precise: bool = Fa
         change[effect < _NO_EFFECT] = 0
     faint = not precise and bool(((effect > 0) & (effect < _FAINT)).any())
     return Sensitivity(r[0], change / steps[:, None], faint)
+
+
+def steps_at(forward: Forward, x: Floats, *, precise: bool = False) -> Floats:
+    steps = _linear_over(forward, x) * (_PRECISE_STEP if precise else _QUICK_STEP)
+    return np.where(x + 2 * steps > forward.problem.free.ceiling, -steps, steps)
 
 
 def _jumps(slabs: list[Sequence[Floats]], size: int) -> np.ndarray:

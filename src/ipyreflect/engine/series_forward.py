@@ -1,6 +1,7 @@
 """R(q, t) for many parameter sets at once."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -139,7 +140,7 @@ class SeriesForward(Forward):
         return r
 
     def _linearly(self, rules: list[Rule], slabs: Floats) -> Floats:
-        """Rows close to the first, by the chain rule: many law parameters move the same few slabs."""
+        """Rows close to the first, by the chain rule: many parameters move the same few slabs."""
         changes = slabs - slabs[0]
         layers, kinds = np.nonzero((changes != 0).any(axis=(0, 1)))
         probes = np.repeat(slabs[:1], layers.size + 1, axis=0)
@@ -188,5 +189,5 @@ def _grids(problem: SeriesProblem) -> list[Grid]:
             slice(a, b),
             slice(None),
         )
-        for i, (a, b) in enumerate(zip(ends, ends[1:], strict=False))
+        for i, (a, b) in enumerate(pairwise(ends))
     ]

@@ -9,7 +9,10 @@ from dataclasses import dataclass
 from .table import Dialect
 
 _Q = r"(q|qz|qvalues?|momentumtransfer|scatteringvector|wavevector(transfer)?)"
-_R = r"(r|rq|rqz|ref|refl|reflectivity|reflectance|i|int|intensity|y|counts?|cps|data|rexp|countsperincidentcount)"
+_R = (
+    r"(r|rq|rqz|ref|refl|reflectivity|reflectance|i|int|intensity|y|counts?|cps|data|rexp"
+    r"|countsperincidentcount)"
+)
 _ERROR = r"(d|s|e|δ|σ|delta|sd|std|stdev|sig|sigma|err|errors?|unc|uncertainty)"
 _WIDTH = rf"({_ERROR}|res|resolution|fwhm)"
 ROLES = {
@@ -25,7 +28,10 @@ ROLES = {
 }
 _PATTERNS = {role: re.compile(pattern) for role, pattern in ROLES.items()}
 _BRACKETS = r"\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\}"
-_UNIT = r"[\s_/,]+(in\s+)?(1/|inv|per[\s_]|fwhm|1?[\s_]?sigma|deg|rad|%|a\.u|(nm|a|å|ang\w*|m)[\s^*_]*\{?\(?-1).*"
+_UNIT = (
+    r"[\s_/,]+(in\s+)?(1/|inv|per[\s_]|fwhm|1?[\s_]?sigma|deg|rad|%|a\.u"
+    r"|(nm|a|å|ang\w*|m)[\s^*_]*\{?\(?-1).*"
+)
 PER_NM = re.compile(r"(1\s*/|inv\w*[\s_]|per[\s_])\s*(nm|nanomet)|nm[\s^*_]*[{(]?-1|/\s*nm\b")
 
 

@@ -100,7 +100,7 @@ def read_blocks(
             pending = []
         elif _is_damaged_row(row, shape, line, among_rows=bool(tables) and not pending):
             raise InputError(
-                f"line {count} is not {sum(shape)} numbers like the other rows: {line.strip()[:80]!r}."
+                f"line {count} is not {sum(shape)} numbers like the rest: {line.strip()[:80]!r}."
             )
         else:
             pending.append(line)

@@ -71,7 +71,7 @@ class FileWatch:
         return self._seen != self._reported
 
     def look(self) -> tuple[list[Version | tuple[Path, str]], list[Path]]:
-        """New versions, oldest first, or a file and why it cannot be read. And the files now gone."""
+        """New versions (or a file and why it cannot be read), oldest first; and the files gone."""
         before, self._seen = (
             self._seen,
             {file: stamp for file in files_at(self.path) if (stamp := _stamp(file))},

@@ -1,6 +1,7 @@
 """The compiled integrator of layer-by-layer growth. docs/growth.md has the equations."""
 
 import math
+from functools import lru_cache
 
 import numba
 import numpy as np
@@ -14,14 +15,20 @@ _FULL = 1 - 1e-12
 
 def moments(values: Floats, clock: Floats) -> Floats:
     """Thickness and roughness in monolayers, as rows × frames × 2. NaN past the limit."""
-    result = np.full((*clock.shape, 2), np.nan)
-    for row, (each, times) in enumerate(zip(values, clock, strict=True)):
-        if each[:4].max() * times.max() <= limits.MONOLAYERS:
-            covered = coverages(each, times)
-            thickness = covered.sum(axis=1)
-            variance = covered @ np.arange(1.0, 2 * covered.shape[1], 2) - thickness**2
-            result[row, :, 0], result[row, :, 1] = thickness, np.sqrt(np.maximum(variance, 0))
-    return result
+    return np.array(
+        [_moments(row.tobytes(), times.tobytes()) for row, times in zip(values, clock, strict=True)]
+    )
+
+
+@lru_cache(maxsize=32)  # the curves, the Jacobian and the bands of one picture share their rows
+def _moments(value_bytes: bytes, time_bytes: bytes) -> Floats:
+    values, times = np.frombuffer(value_bytes), np.frombuffer(time_bytes)
+    if not values[:4].max() * times.max() <= limits.MONOLAYERS:
+        return np.full((times.size, 2), np.nan)
+    covered = coverages(values, times)
+    thickness = covered.sum(axis=1)
+    variance = covered @ np.arange(1.0, 2 * covered.shape[1], 2) - thickness**2
+    return np.column_stack([thickness, np.sqrt(np.maximum(variance, 0))])
 
 
 def coverages(values: Floats, times: Floats) -> Floats:

@@ -71,7 +71,8 @@ def text_html(inner: str) -> str:
 
 
 def swatch(index: int, text: str) -> str:
-    return f'<span style="white-space:nowrap"><span style="color:{colour(index)}">●</span> {escape(text)}</span>'
+    dot = f'<span style="color:{colour(index)}">●</span>'
+    return f'<span style="white-space:nowrap">{dot} {escape(text)}</span>'
 
 
 def legend(names: Sequence[str]) -> str:

@@ -139,7 +139,7 @@ class DesignSession(Session[Experiment]):
         return next((name for name, p in self.snapshot.parameters.items() if p is selected), None)
 
     def _doubts(self) -> dict[str, str]:
-        """The verdict costs twice what the Fisher matrix does, so in a drag it gets a tenth of the time."""
+        """The verdict costs two Fisher matrices, so in a drag it gets a tenth of the time."""
         if not self.dragging or time.monotonic() >= self._verdict[0]:
             start, doubts = time.monotonic(), self.snapshot.doubts
             self._verdict = (start + max(0.1, 10 * (time.monotonic() - start)), doubts)

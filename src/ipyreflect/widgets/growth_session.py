@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from ..analysis.fisher import Information
-from ..analysis.kinetics.fit import KineticFit, KineticTask, course_and_band
-from ..analysis.kinetics.frames import FrameFits
+from ..analysis.kinetics.fit import KineticFit, KineticTask
+from ..analysis.kinetics.frames import FrameFits, frame_columns
 from ..analysis.kinetics.noise import series_information
 from ..arrays import Floats
 from ..engine.freeze_series import freeze_series
@@ -17,7 +17,6 @@ from ..engine.problem import Curve
 from ..engine.series_forward import forward_of
 from ..engine.series_problem import SeriesProblem
 from ..errors import InputError
-from ..model.history import all_or_nothing
 from ..model.kinetics import Kinetics
 from ..model.laws import Spline
 from ..model.series import Series
@@ -87,7 +86,10 @@ class GrowthSession(Session[Kinetics]):
             self._layouts = {
                 key: kept for key, kept in self._layouts.items() if key[0] is layout[0]
             }
-            self._layouts[layout] = (problem.thinned(80, 110), Raster(self.series, problem, size))
+            self._layouts[layout] = (
+                problem.thinned(*((40, 60) if self.dragging else (100, 120))),
+                Raster(self.series, problem, size),
+            )
         shown = preview if isinstance(preview, SeriesProblem) else problem
         key = (problem, size, shown.values.tobytes())
         if self._picture is None or self._picture[0] != key:
@@ -111,22 +113,18 @@ class GrowthSession(Session[Kinetics]):
         return super().commands() | self.jobs.commands() | own
 
     def _use_spline(self) -> None:
-        """Each law gives way to splines through the course that is on show."""
+        """All that single frames vary gets a spline, through the course that is on show."""
         self.history.checkpoint()
-        problem, names = (
-            self.picture.problem,
-            {p: name for name, p in self.model.parameters.items()},
-        )
+        problem, parameters = self.picture.problem, self.model.parameters
         times = np.linspace(problem.times[0], problem.times[-1], _KNOTS)
-        columns = [problem.names.index(names[target]) for target in self.model.driven]
-        courses, _ = course_and_band(self.picture.info, columns, times)
-        first, last = problem.clock(problem.values[None], times[[0, -1]])[0].tolist()
-        clock = np.linspace(first, last, _KNOTS)
-        with all_or_nothing(self.model):
-            self.model.laws = [
-                Spline(t, clock.tolist(), c.tolist())
-                for t, c in zip(self.model.driven, courses, strict=True)
-            ]
+        values, columns = problem.values[None], frame_columns(problem)
+        courses = problem.in_time(values, times)[0][:, columns].T
+        clock = problem.clock(values, times)[0]
+        knots = np.linspace(clock[0], clock[-1], _KNOTS).tolist()
+        self.model.laws = [
+            Spline(parameters[problem.names[column]], knots, course.tolist())
+            for column, course in zip(columns, courses, strict=True)
+        ]
         self.jobs.cancel()
         self.history.checkpoint()
 

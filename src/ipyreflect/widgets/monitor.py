@@ -68,7 +68,7 @@ class Monitor(LiveView):
         """Hand over all of a run so far. It replaces what was pushed under the same `name`.
 
         `data` is a Dataset, a list of them, or anything that `ir.load` reads. `minutes` is its
-        counting time in all. For a Kinetics, push the whole Series so far, or one frame and its `t`.
+        counting time in all. For a Kinetics, push the Series so far, or a frame and its `t`.
         """
         if isinstance(self._session, SeriesMonitorSession):
             time = None if t is None else checked_number("t", t)

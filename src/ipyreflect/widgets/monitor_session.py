@@ -171,7 +171,7 @@ class MonitorSession(Session[Experiment]):
         self._arrivals.receive(name, datasets, written)
 
     def assess(self, targets: Mapping[str, float], tick: Callable[[Progress], None]) -> None:
-        """A quick fit from the last one. A global search follows if that fails, or would stop a run."""
+        """A quick fit from the last one; then a global one if it fails or would stop a run."""
         last = self.assessment.fit
         quick = assess(
             self.model,

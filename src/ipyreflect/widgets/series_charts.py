@@ -99,7 +99,7 @@ def trajectory_charts(
     problem = info.problem
     assert isinstance(problem, SeriesProblem)
     columns, charts = frame_columns(problem)[:_MOST_CHARTS], []
-    t = np.linspace(problem.times[0], problem.times[-1], 100)
+    t = problem.times
     for column, course, band in zip(columns, *course_and_band(info, columns, t), strict=True):
         name = problem.names[column]
         marks = [_mark("line", 0, t, course, "law ± 1σ", band)]

@@ -64,6 +64,10 @@ class Raster:
             times=self.t,
             frame=np.repeat(np.arange(self.t.size), self.q.size),
         )
+        shown_t = self._picked.times[self._picked.frame]
+        self._on_pixels = shown_t.size == q.size and np.allclose(
+            [shown_t, self._picked.curves[0].q], [self.t[self._pixels.frame], q], rtol=1e-5
+        )
         self.data = self._spread(self._picked.curves[0].r)
 
     def _spread(self, values: Floats | None) -> Floats:
@@ -78,7 +82,8 @@ class Raster:
         def on(grid: SeriesProblem) -> Floats:
             return forward_of(problem.on_points_of(grid), 1).curve()
 
-        return on(self._pixels).reshape(self._filled.shape), self._spread(on(self._picked))
+        model = on(self._pixels).reshape(self._filled.shape)
+        return model, model if self._on_pixels else self._spread(on(self._picked))
 
     def part(self, model: Floats, at_points: Floats, cursor: tuple[float, float]) -> MapsPart:
         with np.errstate(all="ignore"):

@@ -104,7 +104,8 @@ class StoppingView(FollowingChart):
         lines = (
             swatch(
                 index,
-                f"{name} to ±{figures(self._targets[name])} {info.units[name]}: {in_words(self.minutes[name])}",
+                f"{name} to ±{figures(self._targets[name])} {info.units[name]}: "
+                f"{in_words(self.minutes[name])}",
             )
             for index, name in enumerate(names)
         )

@@ -18,7 +18,8 @@ from .charts import JobChart, colour, figure, legend, side_by_side, text_html
 
 
 def _with_table(charts: list[Any], key: str, result: Tabular) -> list[Any]:
-    table = f'<div class="jp-RenderedHTMLCommon" style="line-height:1.3">{replace(result.table(), notes=()).html()}</div>'
+    rows = replace(result.table(), notes=()).html()
+    table = f'<div class="jp-RenderedHTMLCommon" style="line-height:1.3">{rows}</div>'
     return [side_by_side(*charts), ipywidgets.HTML(text_html(key)), ipywidgets.HTML(table)]
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...arrays import Floats
 from ...engine.freeze_series import freeze_series
+from ...engine.jacobian import steps_at
 from ...engine.portable import detached
 from ...engine.series_forward import forward_of
 from ...engine.series_problem import SeriesProblem
@@ -132,7 +133,7 @@ def course_and_band(
     problem = info.problem
     assert isinstance(problem, SeriesProblem)
     free = problem.free
-    steps = np.where(problem.x + 1e-5 * free.span > free.high, -1e-5, 1e-5) * free.span
+    steps = steps_at(forward_of(problem), problem.x)
     courses = problem.in_time(
         problem.expand(problem.x + np.eye(steps.size + 1, steps.size, -1) * steps), times
     )[..., columns].T

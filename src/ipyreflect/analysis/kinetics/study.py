@@ -1,4 +1,4 @@
-"""How few points, and how few photons, a series can do with: Fig. 4 and Table 1 of Mareček et al."""
+"""How few points and photons a series can do with: Fig. 4 and Table 1 of Mareček et al."""
 
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
@@ -37,7 +37,7 @@ class Condition(NamedTuple):
 
 
 def random_film(problem: SeriesProblem, random: np.random.Generator) -> Floats:
-    """Free values from the search box. For growth, from the paper's ranges about the present rates."""
+    """Free values from the search box. For growth, the paper's ranges at the present pace."""
     values = problem.expand(random.uniform(*search_box(problem))[None])[0]
     for drive in growth_drives(problem):
         speed = problem.values[drive.inputs[3]] / np.mean(PAPER_RATES[3])
