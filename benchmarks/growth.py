@@ -16,9 +16,7 @@ import ipyreflect as ir
 from brute_force import growth_by_scipy
 from films import PAPER_RANGES, dip, errors, polymer, random_film, tuebingen
 
-CAPPED_SECONDS = 30
-# Fewer than differential evolution needs on ten parameters, so the peer's time is a lower bound.
-GENERATIONS = 30
+CAPPED_SECONDS = 240
 
 
 class OutOfTimeError(Exception):
@@ -26,20 +24,19 @@ class OutOfTimeError(Exception):
 
 
 def papers_way(series: ir.Series) -> float:
-    """Seconds for GENERATIONS, extrapolated from a capped run."""
+    """Its seconds, or the cap if it has not converged by then."""
     free = {
         name: Parameter(sum(ends) / 2, name, ends, vary=True) for name, ends in PAPER_RANGES.items()
     }
     law, times = [p for name, p in free.items() if name != "film.sld"], series.t * 16 / series.t[-1]
     solved: dict[tuple[float, ...], tuple[np.ndarray, np.ndarray]] = {}
-    calls, start = [], time.perf_counter()
+    start = time.perf_counter()
 
     def course(kind: int, frame: int, *parameters: Parameter) -> float:
         key = tuple(float(p.value) for p in parameters)
         if key not in solved:
             if time.perf_counter() - start > CAPPED_SECONDS:
                 raise OutOfTimeError
-            calls.append(time.perf_counter())
             solved.clear()
             solved[key] = growth_by_scipy(times, *key, layers=40, tolerance=1e-4)
         return solved[key][kind][frame]
@@ -60,7 +57,7 @@ def papers_way(series: ir.Series) -> float:
     try:
         CurveFitter(GlobalObjective(objectives)).fit("differential_evolution", verbose=False)
     except OutOfTimeError:
-        return float(np.median(np.diff(calls))) * 15 * len(free) * GENERATIONS
+        return CAPPED_SECONDS
     return time.perf_counter() - start
 
 
@@ -105,7 +102,7 @@ def main() -> bool:
     print(f"sns_polymer: {np.abs(gap).mean():.1f} Å from the published thickness")
     theirs = papers_way(cases["dip_403K"][0])
     print(
-        f"The paper's way, extrapolated from {CAPPED_SECONDS} s: "
+        f"The paper's way, stopped after at most {CAPPED_SECONDS} s: "
         f"{theirs:.0f} s, {theirs / seconds['dip_403K']:.0f} times ours"
     )
     with ProcessPoolExecutor(2, get_context("spawn")) as pool:

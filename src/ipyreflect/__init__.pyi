@@ -1,5 +1,6 @@
 from . import examples as examples
 from . import laws as laws
+from .analysis.calibration import calibrate as calibrate
 from .analysis.curves import reflectivity as reflectivity
 from .analysis.curves import sld_profile as sld_profile
 from .analysis.entry import fisher as fisher
@@ -10,6 +11,9 @@ from .analysis.entry import trajectory as trajectory
 from .analysis.entry import verdict as verdict
 from .analysis.kinetics.study import degradation_study as degradation_study
 from .analysis.noise import compare_noise as compare_noise
+from .analysis.planning.entry import optimise as optimise
+from .analysis.planning.sample_design import optimise_sample as optimise_sample
+from .analysis.planning.scan import scan as scan
 from .analysis.posterior import posterior as posterior
 from .analysis.stopping import minutes_to as minutes_to
 from .analysis.studies import refit_study as refit_study
@@ -25,6 +29,8 @@ from .model.dataset import Dataset as Dataset
 from .model.experiment import Experiment as Experiment
 from .model.instrument import INSTRUMENTS as INSTRUMENTS
 from .model.instrument import Instrument as Instrument
+from .model.instrument import Monochromatic as Monochromatic
+from .model.instrument import find_instrument as find_instrument
 from .model.kinetics import Kinetics as Kinetics
 from .model.kinetics import growth as growth
 from .model.layers import Layer as Layer
@@ -34,6 +40,7 @@ from .model.materials import D2O as D2O
 from .model.materials import H2O as H2O
 from .model.materials import water as water
 from .model.measurement import Measurement as Measurement
+from .model.monolayer import Monolayer as Monolayer
 from .model.parameter import Parameter as Parameter
 from .model.sample import Sample as Sample
 from .model.series import Series as Series
@@ -41,6 +48,7 @@ from .widgets.corner_view import CornerView as CornerView
 from .widgets.designer import Designer as Designer
 from .widgets.growth_view import GrowthView as GrowthView
 from .widgets.monitor import Monitor as Monitor
+from .widgets.scan_view import ScanView as ScanView
 from .widgets.stopping_view import StoppingView as StoppingView
 from .widgets.study_views import DegradationView as DegradationView
 from .widgets.study_views import NoiseView as NoiseView

@@ -41,7 +41,7 @@ export function barsPanel(context: Context): Panel {
   const axis = svg("svg", { class: "ir-axes ir-bars-axis", height: AXIS_HEIGHT });
   const empty = html("div", "ir-empty");
   const scroll = html("div", "ir-scroll", picture, empty);
-  const keys = ["│ others known", "◆ pinned plan", "⚠ σ may mislead"].map((text) =>
+  const keys = ["│ others known", "◆ other plan", "⚠ σ may mislead"].map((text) =>
     html("span", "", text),
   );
   const layout = { row: 0, left: 0, right: 0, valueX: 0, letters: 0, x: (value: number) => value };

@@ -26,7 +26,7 @@ function markPath(plot: Plot, mark: Mark): string {
   return path;
 }
 
-function chartItem(context: Context, showsX: (index: number) => boolean): Item<Chart> {
+export function chartItem(context: Context, showsX: (index: number) => boolean): Item<Chart> {
   let shown: [Chart, number] | null = null;
   const plot = new Plot({ name: "Chart", redraw, zoomable: true });
   const [title, cursor, marks] = [

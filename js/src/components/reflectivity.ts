@@ -1,8 +1,9 @@
 import { type Axis, extent, halfDecades, padded } from "../lib/axis";
 import { linePath, pixel } from "../lib/paths";
 import type { ReflectivityPart, Trace } from "../lib/protocol";
+import { chartItem } from "./charts";
 import type { Context, Panel } from "./context";
-import { byIndex, html, Keyed, seriesClass, set, setText, svg, toggle } from "./dom";
+import { button, byIndex, html, Keyed, seriesClass, set, setText, svg, toggle } from "./dom";
 import { legend } from "./legend";
 import { Plot } from "./plot";
 
@@ -36,6 +37,12 @@ export function reflectivityPanel(context: Context): Panel {
   let part: ReflectivityPart | undefined;
   let power = 0;
   let logQ = true;
+  let wantsAsymmetry = false;
+  const asymmetry = chartItem(context, () => true);
+  const asymmetryButton = button("asymmetry", "(up − down) / (up + down)", () => {
+    wantsAsymmetry = !wantsAsymmetry;
+    redraw();
+  });
   const weighted = (q: Float64Array, r: Float64Array) =>
     power ? r.map((value, i) => value * (q[i] as number) ** power) : r;
 
@@ -78,6 +85,16 @@ export function reflectivityPanel(context: Context): Panel {
   function redraw(): void {
     if (!part) return;
     const { traces } = part;
+    const asymmetric = wantsAsymmetry && part.asymmetry !== null;
+    set(asymmetryButton, { hidden: !part.asymmetry, "aria-pressed": `${asymmetric}` });
+    set(main.element, { hidden: asymmetric });
+    set(asymmetry.element, { hidden: !asymmetric });
+    set(spacing.element, { hidden: part.asymmetry !== null });
+    if (asymmetric && part.asymmetry) {
+      for (const strip of [shares, residuals]) set(strip.element, { hidden: true });
+      asymmetry.update(part.asymmetry, 0);
+      return;
+    }
     const hold = context.holding;
     const hasShares = part.shares_of !== null;
     const hasResiduals = traces.some((trace) => trace.residuals.length);
@@ -166,10 +183,20 @@ export function reflectivityPanel(context: Context): Panel {
   );
   return {
     title: "Reflectivity",
-    controls: [weighting.element, spacing.element],
-    body: html("div", "ir-stack", main.element, residuals.element, shares.element),
+    controls: [weighting.element, spacing.element, set(asymmetryButton, { hidden: true })],
+    body: html(
+      "div",
+      "ir-stack",
+      asymmetry.element,
+      main.element,
+      residuals.element,
+      shares.element,
+    ),
     draw(parts) {
-      part = parts.reflectivity === null ? { traces: [], shares_of: null } : parts.reflectivity;
+      part =
+        parts.reflectivity === null
+          ? { traces: [], shares_of: null, asymmetry: null }
+          : parts.reflectivity;
       redraw();
     },
   };

@@ -79,7 +79,8 @@ export class TableRow implements Item<Group> {
       title: group.warning,
       "aria-label": group.warning,
     });
-    this.fields.update(group.fields);
+    if (group.banner) setText(set(this.fields.parent, { class: "ir-banner" }), group.banner);
+    else this.fields.update(group.fields);
     set(this.folded, { hidden: !this.open });
     if (!this.open) return;
     this.more.update(group.more);

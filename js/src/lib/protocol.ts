@@ -30,6 +30,7 @@ export interface Group {
   name: string;
   detail: string;
   warning: string;
+  banner: string;
   colour: number | null;
   renamable: boolean;
   removable: boolean;
@@ -66,6 +67,7 @@ export interface Trace {
 export interface ReflectivityPart {
   traces: Array<Trace>;
   shares_of: string | null;
+  asymmetry: Chart | null;
 }
 
 export interface Line {

@@ -54,7 +54,7 @@ def sld_profile(
     problem = _alone(sample, 0, contrast, spin, bare)
     parts = problem.curves[0].parts
     slabs = sum(weight * checked_slabs(problem, stack) for stack, weight in parts)
-    return profile.sld_profile(np.asarray(slabs))
+    return profile.sld_profile(np.asarray(slabs) / sum(weight for _, weight in parts))
 
 
 def _alone(

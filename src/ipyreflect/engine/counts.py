@@ -6,13 +6,20 @@ from functools import lru_cache
 import numpy as np
 
 from ..arrays import Floats
+from ..errors import InputError
 from ..model.dataset import Dataset
-from ..model.instrument import Instrument
+from ..model.instrument import Instrument, Monochromatic
 from ..model.measurement import Measurement
 
 
-def planned_rate(instrument: Instrument, measurement: Measurement) -> tuple[Floats, Floats]:
+def planned_rate(
+    instrument: Instrument | Monochromatic, measurement: Measurement
+) -> tuple[Floats, Floats]:
     """Each bin's centre in q, and its incident counts in a minute."""
+    if isinstance(instrument, Monochromatic):
+        return _stepped_scan(instrument, measurement)
+    if measurement.dwell is not None:
+        raise InputError(f"{measurement.describe('dwell')} needs a monochromatic instrument.")
     if measurement.q is None:
         return geometric_bins(instrument, measurement.angle, measurement.points)
     centres, which, repeats = np.unique(measurement.q, return_inverse=True, return_counts=True)
@@ -22,7 +29,27 @@ def planned_rate(instrument: Instrument, measurement: Measurement) -> tuple[Floa
     return measurement.q, (rate / repeats)[which]
 
 
-@lru_cache(maxsize=128)
+def _stepped_scan(instrument: Monochromatic, measurement: Measurement) -> tuple[Floats, Floats]:
+    q, dwell = measurement.q, measurement.dwell
+    if q is None:
+        angles = (
+            np.radians(measurement.angle)
+            * np.arange(1, measurement.points + 1)
+            / measurement.points
+        )
+        q = 4 * np.pi * np.sin(angles) / instrument.wavelength
+    sine = q * instrument.wavelength / (4 * np.pi)
+    if sine.max() > 1:
+        raise InputError(f"{instrument.name} cannot reach q = {q.max():g}.")
+    rate = instrument.counts_per_minute * (
+        np.full(q.size, 1 / q.size) if dwell is None else dwell / dwell.sum()
+    )
+    if instrument.beam_width and instrument.sample_length:
+        rate = rate * np.minimum(1, instrument.sample_length * sine / instrument.beam_width)
+    return q, rate
+
+
+@lru_cache(maxsize=256)
 def geometric_bins(instrument: Instrument, angle: float, points: int) -> tuple[Floats, Floats]:
     """Centres and incident rates of bins in equal ratio across the whole spectrum."""
     shortest, longest = _cumulative(instrument)[0][[0, -1]]
@@ -38,7 +65,7 @@ def _q_times_wavelength(angle: float) -> float:
 
 def _rate_between(instrument: Instrument, angle: float, edges: Floats) -> Floats:
     below = np.interp(_q_times_wavelength(angle) / edges, *_cumulative(instrument))
-    return -np.diff(below) * (angle / instrument.angle) ** 2
+    return -np.diff(below) * instrument.flux_factor(angle)
 
 
 @lru_cache(maxsize=16)

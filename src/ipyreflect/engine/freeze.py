@@ -13,7 +13,7 @@ from .. import limits
 from ..errors import InputError
 from ..model.dataset import Dataset
 from ..model.experiment import Experiment
-from ..model.instrument import Instrument
+from ..model.instrument import Instrument, Monochromatic
 from ..model.kinetics import Kinetics
 from ..model.layers import Row
 from ..model.measurement import Measurement, Run
@@ -23,11 +23,12 @@ from ..model.refnx_sample import RefnxSample
 from ..model.sample import Sample
 from ..model.term import reference
 from .counts import measured_incident, planned_rate
+from .kernel import CHANNELS
 from .problem import Curve, Formula, FreeParameters, Problem
 from .refnx_stacks import RefnxConstraint, RefnxStack, Workspace
 from .stacks import RowStack, Stack
 
-_SPINS = {"up": 1, "down": -1}
+_WEAK_FIELD = 0.01  # T; its Zeeman energy is that of an SLD of 0.02
 
 # While only values change, as in most drags, all the rest of a problem is kept.
 _kept: WeakKeyDictionary[Experiment, tuple[object, list[Parameter], Problem]] = WeakKeyDictionary()
@@ -45,7 +46,11 @@ def freeze(experiment: Experiment) -> Problem:
     with batch:
         if isinstance(experiment.sample, RefnxSample):
             return Freezer(experiment).problem()
-        layout = (experiment.layout_revision, experiment.sample.is_magnetic)
+        layout = (
+            experiment.layout_revision,
+            experiment.sample.is_magnetic,
+            experiment.sample.flips_spins,
+        )
         kept_layout, parameters, problem = _kept.get(experiment, (None, [], None))
         if problem is None or kept_layout != layout:
             freezer = Freezer(experiment)
@@ -67,7 +72,7 @@ class Freezer:
         differentiable: bool = True,
         also_free: Collection[Parameter] = (),
         not_free: Collection[Parameter] = (),
-        instrument: Instrument | None = None,
+        instrument: Instrument | Monochromatic | None = None,
     ) -> None:
         self.experiment, sample = experiment, experiment.sample
         self._instrument = instrument or experiment.instrument
@@ -97,7 +102,7 @@ class Freezer:
         runs = self.experiment.runs if runs is None else runs
         curves = tuple(self._curve(label, run) for label, run in runs.items())
         if not self._stacks:
-            self._stack(0, None, 0, False)
+            self._stack(0, None, None, False)
         notes = self.experiment.notes()
         notes += [
             f"{curve.label} has no error bars, so it adds no information."
@@ -152,6 +157,7 @@ class Freezer:
             for name in ("scale", "background", "resolution", "q_offset")
             if (parameter := setting(run, name)) is not None
         }
+        columns["spin"] = run.spin
         if isinstance(run, Measurement):
             q, rate = planned_rate(self._instrument, run)
             contrast = None if run.contrast is None else self._constant(run.contrast)
@@ -190,15 +196,19 @@ class Freezer:
             raise InputError(
                 f"{label}.contrast needs a backing that is a plain, unconstrained SLD."
             )
-        if run.spin not in (None, *_SPINS):
-            raise InputError(f"{label} is a spin-flip curve, which the model cannot describe.")
+        flips, weight = sample.flips_spins, 1.0 if run.spin else 0.5
+        if isinstance(sample, Sample) and flips and sample.field > _WEAK_FIELD:
+            raise InputError(
+                f"A field of {sample.field:g} T splits the spin-flip beams (the Zeeman effect), which refnx cannot compute."
+            )
+        if run.spin in ("up-down", "down-up") and not flips:
+            raise InputError(f"{label} is a spin-flip curve, but no layer has a magnetic_angle.")
         if not sample.is_magnetic:
-            spins = [0]
-        else:
-            spins = [_SPINS[run.spin]] if run.spin else list(_SPINS.values())
-        return tuple((self._stack(run.model, contrast, s, run.bare), 1 / len(spins)) for s in spins)
+            return ((self._stack(run.model, contrast, None, run.bare), 1.0),)
+        spins = [run.spin] if run.spin else CHANNELS if flips else ["up", "down"]
+        return tuple((self._stack(run.model, contrast, spin, run.bare), weight) for spin in spins)
 
-    def _stack(self, model: int, contrast: int | None, spin: int, bare: bool) -> int:
+    def _stack(self, model: int, contrast: int | None, spin: str | None, bare: bool) -> int:
         state = (model, contrast, spin, bare)
         if state not in self._states:
             self._states[state] = len(self._stacks)
@@ -206,7 +216,9 @@ class Freezer:
             if isinstance(sample, Sample):
                 solvent = self.columns[sample.solvent] if contrast is None else contrast
                 rows = self.adjust_rows(sample.rows(reference("solvent"), bare=bare))
-                self._stacks.append(RowStack(rows, {**self.columns, "solvent": solvent}, spin))
+                self._stacks.append(
+                    RowStack(rows, {**self.columns, "solvent": solvent}, spin, sample.flips_spins)
+                )
             else:
                 replaced = (
                     {}

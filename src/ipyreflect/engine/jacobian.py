@@ -97,7 +97,7 @@ def _linear_over(forward: Forward, x: Floats) -> Floats:
         for base, *moved in stacks:
             for index, slabs in enumerate(moved):
                 if slabs.shape == base.shape:
-                    change = np.abs(slabs - base) / _SLAB_SCALES
+                    change = np.abs(slabs - base)[:, :4] / _SLAB_SCALES
                     effect[index] = np.nanmax([effect[index], 1e7 * change.max()])
         if all(len({slabs.shape for slabs in each}) == 1 for each in stacks):
             break

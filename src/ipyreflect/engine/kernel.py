@@ -14,6 +14,7 @@ _CORES = min(
 )
 # Interfaces × points that take about 0.15 ms, which is when another thread pays for its start.
 _WORK_PER_THREAD = 5000
+CHANNELS = ("up", "up-down", "down-up", "down")
 
 
 @cache
@@ -28,6 +29,8 @@ def unsmeared(q: Floats, stacks: Sequence[Floats]) -> Floats:
     """R at each q (a flat array, none negative), in one row for each array of slabs."""
     # The kernel refuses read-only arrays and misreads strided ones, so it gets copies.
     q, compiled = q.copy(), load_kernel()
+    if q.size and len(stacks) and stacks[0].shape[1] > 4:
+        return np.array([_polarised(q, slabs) for slabs in stacks])
     sizes = (
         [stacks.shape[1]] * len(stacks)
         if isinstance(stacks, np.ndarray)
@@ -43,3 +46,9 @@ def unsmeared(q: Floats, stacks: Sequence[Floats]) -> Floats:
             q, slabs.copy(), threads=threads if len(sizes) == 1 and threads else 1
         )
     return result
+
+
+def _polarised(q: Floats, slabs: Floats) -> Floats:
+    layers = slabs[:, :6].copy()
+    layers[:, 5] += 90  # refnx has the guide field at 90°
+    return load_kernel().gepore(q, layers, Aguide=270)[int(slabs[0, 6])]

@@ -55,8 +55,9 @@ def _noise_of(curve: Curve, statistic: str) -> Noise:
     order = np.argsort(curve.q[dr > 0])
     neighbours = np.interp(curve.q, curve.q[dr > 0][order], dr[dr > 0][order])
     one_count = np.divide(1, incident, out=neighbours.copy(), where=incident > 0)
-    errors = np.where(dr > 0, dr, np.where(r == 0, one_count, neighbours)).astype(np.float64)
-    return Noise("chi2", r / errors, 1 / errors)
+    errors = np.where(dr > 0, dr, np.where(r == 0, one_count, neighbours))
+    weight: Floats = np.divide(1, errors, dtype=np.float64)
+    return Noise("chi2", r * weight, weight)
 
 
 def _looks_counted(curve: Curve) -> bool:

@@ -64,6 +64,7 @@ class Curve:
     dr: Floats | None = None
     #: Whether `incident` was recorded, and not estimated from the error bars.
     counted: bool = False
+    spin: str | None = None
     #: The counting time, where it is known.
     minutes: float | None = None
 

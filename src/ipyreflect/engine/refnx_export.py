@@ -24,6 +24,8 @@ def to_refnx(
 
     if not isinstance(sample, Sample):
         raise InputError(f"Expected an ir.Sample, not {type(sample).__name__}.")
+    if sample.flips_spins:
+        raise InputError("A sample with a magnetic_angle has no plain refnx Structure.")
     if sample.is_magnetic and spin is None:
         raise InputError('The sample is magnetic, so give spin="up" or spin="down".')
     sign = 1 if checked_choice("spin", spin or "up", ("up", "down")) == "up" else -1

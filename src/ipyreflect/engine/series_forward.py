@@ -13,8 +13,8 @@ from .problem import Problem
 from .series_problem import SeriesProblem
 from .smearing import Points, Rule, rule_for
 
-# For thickness, SLD, absorption and roughness.
-_SLAB_STEPS = np.array([1e-5, 1e-6, 1e-7, 1e-5])
+# For thickness, SLD, absorption, roughness, and the magnetic SLD and angle.
+_SLAB_STEPS = np.array([1e-5, 1e-6, 1e-7, 1e-5, 1e-6, 1e-4])
 
 
 def forward_of(problem: Problem, margin: float = 1.3) -> Forward:
@@ -94,7 +94,7 @@ class SeriesForward(Forward):
             stacks = [
                 np.vstack([s, np.tile(s[-1] * [0, 1, 1, 0], (most - len(s), 1))]) for s in stacks
             ]
-        return np.reshape(stacks, (*frames.shape[:2], -1, 4))
+        return np.reshape(stacks, (*frames.shape[:2], -1, stacks[0].shape[1]))
 
     def rules(self, geometry: tuple[float, ...] | None = None) -> list[Rule]:
         """One for each grid, at this resolution and q offset."""

@@ -117,6 +117,11 @@ def rule_for(points: Points, slabs: Floats, margin: float) -> Rule:
     sld = slabs[:, 1] + 1j * slabs[:, 2]
     steps = float(np.abs(sld[1:] - sld[:-1]).sum())
     highest = float(np.abs(sld - sld[0]).max())
+    if slabs.shape[1] > 4:
+        steps, highest = (
+            steps + 2 * float(np.abs(slabs[:, 4]).sum()),
+            highest + float(np.abs(slabs[:, 4]).max()),
+        )
     # By the Born approximation, the amplitude is at most 4π Σ|Δρ| / q².
     strong_below = math.sqrt(4e-6 * math.pi * max(steps / _STRONG, 7 * highest) * margin)
     # Rounding up lets one cached rule serve a whole stretch of a drag.

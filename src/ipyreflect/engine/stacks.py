@@ -8,6 +8,7 @@ import numpy as np
 from ..arrays import Floats
 from ..model.layers import Row
 from ..model.term import Term
+from .kernel import CHANNELS
 
 
 class Stack(Protocol):
@@ -18,16 +19,19 @@ class Stack(Protocol):
     def __call__(self, values: Floats) -> Sequence[Floats]:
         """For each row of values, slabs as (thickness, SLD, absorption, roughness), fronting first.
 
-        The number of slabs can differ from one row to the next.
+        The number of slabs can differ from one row to the next. Where spins can flip, three more
+        columns hold the magnetic SLD, its angle to the field, and the index in CHANNELS.
         """
 
 
 class RowStack:
-    """Rows of Terms, evaluated for many parameter sets at once. `spin` is +1, -1 or 0."""
+    """Rows of Terms, evaluated for many parameter sets at once."""
 
-    def __init__(self, rows: list[Row], index: Mapping[Any, int], spin: int) -> None:
+    def __init__(
+        self, rows: list[Row], index: Mapping[Any, int], spin: str | None, flips: bool
+    ) -> None:
         self.labels: Sequence[str] = [row.label for row in rows]
-        self._spin = spin
+        self._spin, self._flips = spin, flips
         computed: dict[Term, int] = {}
 
         def column(term: Term) -> int:
@@ -50,8 +54,13 @@ class RowStack:
             extended[:, column] = term.of_rows(values)
         table = extended[:, self._columns]
         slabs, solvent, magnetic = table[..., :4], table[..., 4:5], table[..., 5]
-        if self._spin:
-            slabs[..., 1] += self._spin * magnetic
+        if self._spin and not self._flips:
+            slabs[..., 1] += magnetic if self._spin == "up" else -magnetic
         if solvent.any():
             slabs[..., 1:3] += solvent * (slabs[:, -1:, 1:3] - slabs[..., 1:3])
+        if self._spin and self._flips:
+            channel = np.full(solvent.shape, CHANNELS.index(self._spin))
+            slabs = np.concatenate(
+                [slabs, table[..., 5:6] * (1 - solvent), table[..., 6:], channel], axis=-1
+            )
         return slabs  # type: ignore[return-value]

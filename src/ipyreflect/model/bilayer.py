@@ -1,12 +1,13 @@
 """A lipid bilayer on oxidised silicon, described by its molecules."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 
 from ..errors import InputError
 from . import kinds
 from .holder import Quantity
 from .layers import Layer, Medium, Repeat, Row
 from .materials import D2O
+from .parameter import Parameter
 from .sample import Sample
 from .term import ZERO, Term, number
 
@@ -30,21 +31,36 @@ _DMPC: dict[str, tuple[float, tuple[float, float] | None]] = {
 }
 
 
-class Bilayer(Sample):
-    """Si | oxide | underlayers | head | tails | tails | head | water. The default lipid is DMPC.
+_LEAFLET = (
+    "area_per_molecule",
+    "bound_waters",
+    "head_volume",
+    "head_scattering_length",
+    "tail_volume",
+    "tail_scattering_length",
+)
+Defaults = Mapping[str, tuple[float, tuple[float, float] | None]]
 
-    Any of the parameters below can be given as a keyword; its range widens to hold the value.
-    `oxide_roughness` is that of the support's outer surface, with or without the lipid on it.
-    """
 
-    silicon_roughness = Quantity(kinds.ROUGHNESS)
-    oxide_thickness = Quantity(kinds.THICKNESS)
-    oxide_roughness = Quantity(kinds.ROUGHNESS)
-    oxide_hydration = Quantity(kinds.FRACTION)
-    oxide_sld = Quantity(kinds.SLD)
+def leaflet_rows(
+    term: Callable[[str], Term], solvent: Term, roughness: Term, wet: Term, side: str
+) -> tuple[Row, Row]:
+    """The head and the tails of one leaflet, whose parameters `term` looks up."""
+    area, tail_volume = term("area_per_molecule"), term("tail_volume")
+    bound = number(WATER_VOLUME) * term("bound_waters")
+    head_volume = term("head_volume") + bound
+    head_sld = (term("head_scattering_length") + bound * solvent) / head_volume
+    tail_sld = term("tail_scattering_length") / tail_volume
+    return (
+        Row(f"{side}head", head_volume / area, head_sld, ZERO, roughness, wet),
+        Row(f"{side}tails", tail_volume / area, tail_sld, ZERO, roughness, wet),
+    )
+
+
+class Lipid(Sample):
+    """A sample with a lipid film in it. A given value widens its parameter's range if need be."""
+
     area_per_molecule = Quantity(kinds.AREA)
-    bilayer_roughness = Quantity(kinds.ROUGHNESS)
-    bilayer_hydration = Quantity(kinds.FRACTION)
     bound_waters = Quantity(kinds.MOLECULES)
     head_volume = Quantity(kinds.VOLUME)
     head_scattering_length = Quantity(kinds.SCATTERING_LENGTH)
@@ -52,24 +68,56 @@ class Bilayer(Sample):
     tail_scattering_length = Quantity(kinds.SCATTERING_LENGTH)
 
     def __init__(
-        self, underlayers: Iterable[Layer | Repeat] = (), *, water: float = D2O, **values: float
+        self,
+        layers: Iterable[Layer | Repeat],
+        fronting: Medium,
+        water: Medium,
+        defaults: Defaults,
+        values: Mapping[str, float],
     ) -> None:
-        if unknown := values.keys() - _DMPC.keys():
-            raise TypeError(f"Bilayer has no parameter {min(unknown)!r}.")
-        super().__init__(underlayers, Medium("Si", sld=2.073), Medium("water", sld=water))
-        for label, (default, usual) in _DMPC.items():
-            self._create(label, values.get(label, default))
+        if unknown := values.keys() - defaults.keys():
+            raise TypeError(f"{type(self).__name__} has no parameter {min(unknown)!r}.")
+        super().__init__(layers, fronting, water)
+        for label, (default, usual) in defaults.items():
+            kind = getattr(type(self), label.removeprefix("outer_")).kind
+            parameter = self._own[label] = Parameter(
+                label, values.get(label, default), kind=kind, owner=self
+            )
             if usual:
-                parameter = self._own[label]
                 parameter.vary(min(usual[0], parameter.value), max(usual[1], parameter.value))
-        self._finish()
 
     def check(self) -> None:
         super().check()
         if self.probe != "neutron":
-            raise InputError("A Bilayer's scattering lengths are for neutrons.")
+            raise InputError("A lipid's scattering lengths are for neutrons.")
+
+
+class Bilayer(Lipid):
+    """Si | oxide | underlayers | head | tails | tails | head | water. The default lipid is DMPC.
+
+    Any parameter can be given as a keyword. With "outer_" before it, as in outer_tail_volume=, it
+    becomes the outer leaflet's own. `oxide_roughness` is that of the support's outer surface.
+    """
+
+    silicon_roughness = Quantity(kinds.ROUGHNESS)
+    oxide_thickness = Quantity(kinds.THICKNESS)
+    oxide_roughness = Quantity(kinds.ROUGHNESS)
+    oxide_hydration = Quantity(kinds.FRACTION)
+    oxide_sld = Quantity(kinds.SLD)
+    bilayer_roughness = Quantity(kinds.ROUGHNESS)
+    bilayer_hydration = Quantity(kinds.FRACTION)
+
+    def __init__(
+        self, underlayers: Iterable[Layer | Repeat] = (), *, water: float = D2O, **values: float
+    ) -> None:
+        outer = {f"outer_{label}": _DMPC[label] for label in _LEAFLET if f"outer_{label}" in values}
+        super().__init__(
+            underlayers, Medium("Si", sld=2.073), Medium("water", sld=water), _DMPC | outer, values
+        )
+        self._finish()
 
     def rows(self, solvent: Term, *, bare: bool = False) -> list[Row]:
+        own, surface = self._own, self.oxide_roughness.term
         oxide = Row(
             "oxide",
             self.oxide_thickness.term,
@@ -80,16 +128,11 @@ class Bilayer(Sample):
         )
         support = [oxide, *self._layer_rows()]
         if bare:
-            return self._between_media(support, solvent, self.oxide_roughness.term)
-
-        area, roughness = self.area_per_molecule.term, self.bilayer_roughness.term
-        wet = self.bilayer_hydration.term
-        bound = number(WATER_VOLUME) * self.bound_waters.term
-        head_volume, tail_volume = self.head_volume.term + bound, self.tail_volume.term
-        head_sld = (self.head_scattering_length.term + bound * solvent) / head_volume
-        tail_sld = self.tail_scattering_length.term / tail_volume
-        head = Row("outer head", head_volume / area, head_sld, ZERO, roughness, wet)
-        tails = Row("outer tails", tail_volume / area, tail_sld, ZERO, roughness, wet)
-        inner_head = head._replace(label="inner head", roughness=self.oxide_roughness.term)
-        lipid = [inner_head, tails._replace(label="inner tails"), tails, head]
-        return self._between_media(support + lipid, solvent, roughness)
+            return self._between_media(support, solvent, surface)
+        shared = (solvent, self.bilayer_roughness.term, self.bilayer_hydration.term)
+        head, tails = leaflet_rows(lambda label: own[label].term, *shared, "inner ")
+        outer = leaflet_rows(
+            lambda label: own.get(f"outer_{label}", own[label]).term, *shared, "outer "
+        )
+        lipid = [head._replace(roughness=surface), tails, *reversed(outer)]
+        return self._between_media(support + lipid, solvent, self.bilayer_roughness.term)

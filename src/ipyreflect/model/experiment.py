@@ -8,7 +8,7 @@ from ..tables import Table, Tabular, figures
 from . import kinds
 from .dataset import Dataset, Setting
 from .holder import Holder, Quantity, by_unique_name
-from .instrument import Instrument, find_instrument
+from .instrument import Instrument, Monochromatic, find_instrument
 from .measurement import Measurement, Run
 from .node import Node, batch
 from .parameter import Parameter
@@ -35,9 +35,9 @@ class _SampleTrait(Checked[Sample | RefnxSample]):
         return sample
 
 
-class _InstrumentTrait(Checked[Instrument]):
-    def convert(self, name: str, value: Any) -> Instrument:
-        return value if isinstance(value, Instrument) else find_instrument(value)
+class _InstrumentTrait(Checked[Instrument | Monochromatic]):
+    def convert(self, name: str, value: Any) -> Instrument | Monochromatic:
+        return value if isinstance(value, Instrument | Monochromatic) else find_instrument(value)
 
 
 class _DataTrait(Many[Dataset]):
@@ -71,7 +71,7 @@ class Experiment(Tabular, Holder):
         sample: Any,
         measurements: Iterable[Measurement] = (),
         *,
-        instrument: Instrument | str = "OFFSPEC",
+        instrument: Instrument | Monochromatic | str = "OFFSPEC",
         resolution: float | None = None,
         background: float | None = None,
         scale: float | None = None,

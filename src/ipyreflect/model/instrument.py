@@ -1,6 +1,6 @@
 """Time-of-flight instruments: a spectrum, the angle at which it was taken, and a beam current."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.resources import files
 
@@ -27,7 +27,8 @@ INSTRUMENTS = tuple(_SHIPPED)
 class Instrument:
     """A direct beam: the `counts_per_minute` in the bin at each `wavelength` (Å).
 
-    `angle` (degrees) is the one for which the slits were set. Flux grows as the angle squared.
+    `angle` (degrees) is the one for which the slits were set. Flux grows as the angle squared,
+    up to the `widest_angle`, at which the slits are fully open.
     """
 
     name: str
@@ -35,6 +36,7 @@ class Instrument:
     counts_per_minute: Floats = field(repr=False)
     angle: float
     probe: str = "neutron"
+    widest_angle: float | None = None
     note: str = field(default="", repr=False)
 
     def __post_init__(self) -> None:
@@ -55,6 +57,41 @@ class Instrument:
         }
         for name, value in checked.items():
             object.__setattr__(self, name, value)
+        if self.widest_angle is not None:
+            checked_number(f"{self.name}: widest_angle", self.widest_angle, 0.001, 90)
+
+    def flux_factor(self, angle: float) -> float:
+        widest = self.widest_angle or 90
+        return (min(angle, widest) / min(self.angle, widest)) ** 2
+
+    def with_widest_angle(self, angle: float) -> "Instrument":
+        return replace(self, widest_angle=angle)
+
+
+@dataclass(frozen=True, eq=False)
+class Monochromatic:
+    """One `wavelength` (Å) and fixed slits, with `counts_per_minute` in the direct beam.
+
+    With `beam_width` and `sample_length`, in the same unit, part of the beam misses at low angles.
+    """
+
+    name: str
+    wavelength: float
+    counts_per_minute: float
+    probe: str = "neutron"
+    beam_width: float | None = None
+    sample_length: float | None = None
+    note: str = field(default="", repr=False)
+
+    def __post_init__(self) -> None:
+        if (self.beam_width is None) != (self.sample_length is None):
+            raise InputError(f"{self.name}: the footprint needs both beam_width and sample_length.")
+        for name in ("wavelength", "counts_per_minute", "beam_width", "sample_length"):
+            if name in ("wavelength", "counts_per_minute") or getattr(self, name) is not None:
+                checked_number(f"{self.name}: {name}", getattr(self, name), 1e-9)
+        object.__setattr__(
+            self, "probe", checked_choice(f"{self.name}: probe", self.probe, USUAL_WAVELENGTH)
+        )
 
 
 def find_instrument(name: object) -> Instrument:

@@ -25,6 +25,7 @@ class Row(NamedTuple):
     roughness: Term
     solvent: Term = ZERO
     magnetic_sld: Term = ZERO
+    magnetic_angle: Term = ZERO
 
 
 class _FromFormula(Parameter):
@@ -132,12 +133,14 @@ class Layer(Material):
     """A uniform film. Thickness and roughness are in Å, SLDs in 10⁻⁶ Å⁻², density in g/cm³.
 
     The roughness is that of the interface on the fronting side. `solvent` is the volume fraction
-    filled by the backing. The SLD (or density), thickness and roughness start free.
+    filled by the backing. `magnetic_angle` is in the plane, in degrees from the field.
+    The SLD (or density), thickness and roughness start free.
     """
 
     thickness = Quantity(kinds.THICKNESS)
     solvent = Quantity(kinds.FRACTION)
     magnetic_sld = Quantity(kinds.SLD)
+    magnetic_angle = Quantity(kinds.ANGLE)
 
     def __init__(
         self,
@@ -149,6 +152,7 @@ class Layer(Material):
         isld: float = 0,
         solvent: float = 0,
         magnetic_sld: float = 0,
+        magnetic_angle: float = 0,
         formula: str | None = None,
         density: float | None = None,
     ) -> None:
@@ -158,6 +162,7 @@ class Layer(Material):
         self._create("roughness", roughness, free=True)
         self._create("solvent", solvent)
         self._create("magnetic_sld", magnetic_sld)
+        self._create("magnetic_angle", magnetic_angle)
         self._finish()
 
     def rows(self) -> list[Row]:

@@ -7,7 +7,7 @@ from .. import limits
 from ..errors import InputError
 from . import kinds
 from .holder import Holder
-from .traits import Choice, Count, Flag, Maybe, Name, Number, QColumn
+from .traits import Choice, Column, Count, Flag, Maybe, Name, Number, QColumn
 
 
 class Run(Holder):
@@ -33,12 +33,16 @@ class Measurement(Run):
     It has `points` geometric bins, or bins centred on the given `q`. `contrast` replaces the SLD
     of the backing and the solvent. `bare` leaves out the film. `model` picks one of a refnx
     GlobalObjective's models.
+
+    On a monochromatic instrument it is a scan in `points` equal steps up to `angle`, or over `q`.
+    `dwell` shares the time among the points; by default equally.
     """
 
     angle = Number(0.001, 90, "°")
     minutes = Number(0, 1e9, "min")
     points = Count(1, limits.POINTS)
     q = Maybe(QColumn())
+    dwell = Maybe(Column(negative=False))
     contrast = Maybe(Number(kinds.SLD.low, kinds.SLD.high, kinds.SLD_UNIT))
 
     def __init__(
@@ -48,6 +52,7 @@ class Measurement(Run):
         points: int = 100,
         *,
         q: ArrayLike | None = None,
+        dwell: ArrayLike | None = None,
         contrast: float | None = None,
         spin: str | None = None,
         bare: bool = False,
@@ -56,10 +61,13 @@ class Measurement(Run):
     ) -> None:
         super().__init__(name, spin, bare, model)
         self.angle, self.minutes, self.points = angle, minutes, points
-        self.q, self.contrast = q, contrast
+        self.q, self.dwell, self.contrast = q, dwell, contrast
         self._finish()
 
     def check(self) -> None:
+        size = self.points if self.q is None else self.q.size
+        if self.dwell is not None and (self.dwell.size != size or not self.dwell.any()):
+            raise InputError(f"{self.describe('dwell')} needs a share of the time for each point.")
         if self.q is not None and np.unique(self.q).size < 2:
             raise InputError(f"{self.describe('q')} needs two or more different values.")
 

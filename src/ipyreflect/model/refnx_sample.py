@@ -38,7 +38,7 @@ class RefnxSample(Tabular, Holder):
     """Our view of the user's refnx object, which stays the one place where its values live."""
 
     is_link_scope = True
-    is_magnetic = False
+    is_magnetic = flips_spins = False
     mirrors = Many(RefnxParameter)
 
     def __init__(self, original: Any) -> None:

@@ -21,6 +21,7 @@ class Sample(Tabular, Holder):
 
     The backing is also the solvent. `probe` ("neutron" or "x-ray") and `wavelength` (Å) turn
     chemical formulas into SLDs. `variables` are further Parameters, for links to use.
+    `field` is the applied field in tesla. It matters only to spin flip, which it would split.
     """
 
     is_link_scope = True
@@ -29,6 +30,7 @@ class Sample(Tabular, Holder):
     backing = One(Medium)
     variables = Many(Parameter)
     probe = Choice(*USUAL_WAVELENGTH)
+    field = Number(0, 100, "T")
     wavelength = Maybe(Number(0.01, 100, "Å"))
 
     def __init__(
@@ -39,11 +41,12 @@ class Sample(Tabular, Holder):
         *,
         probe: str = "neutron",
         wavelength: float | None = None,
+        field: float = 0,
         variables: Iterable[Parameter] = (),
     ) -> None:
         super().__init__()
         self.layers, self.variables = layers, variables
-        self.probe, self.wavelength = probe, wavelength
+        self.probe, self.wavelength, self.field = probe, wavelength, field
         self.fronting = Medium("air", sld=0) if fronting is None else fronting
         self.backing = self._silicon() if backing is None else backing
         self._finish()
@@ -66,8 +69,16 @@ class Sample(Tabular, Holder):
 
     @property
     def is_magnetic(self) -> bool:
-        moments = (part.magnetic_sld for part in self.parts() if isinstance(part, Layer))
-        return any(moment.value or moment.free or moment.source for moment in moments)
+        return self._in_use("magnetic_sld")
+
+    @property
+    def flips_spins(self) -> bool:
+        """Whether some magnetisation may lie across the field."""
+        return self.is_magnetic and self._in_use("magnetic_angle")
+
+    def _in_use(self, label: str) -> bool:
+        found = (part.own[label] for part in self.parts() if isinstance(part, Layer))
+        return any(parameter.value or parameter.free or parameter.source for parameter in found)
 
     def parts(self) -> Iterator[Material | Repeat]:
         """Everything with a name, from the fronting to the backing."""

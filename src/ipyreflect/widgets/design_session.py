@@ -17,12 +17,14 @@ from ..model.layers import Layer
 from ..model.measurement import Measurement, Run
 from ..model.refnx_sample import RefnxSample
 from ..model.sample import Sample
+from ..model.traits import checked_number
 from .corner import corner_part
 from .edits import typed_number
 from .estimates import uncertainty_part
 from .fields import Fields
 from .model_jobs import ModelJobs
 from .pin import PinnedPlan
+from .planner_rows import plan_task, with_planner
 from .profile_handles import ProfileHandles
 from .protocol import Arrange, Editing, OpenFile, Request, Toolbar
 from .run_table import run_table
@@ -37,6 +39,7 @@ class DesignSession(Session[Experiment]):
         static_experiment(model)
         super().__init__(model)
         self.pinned: PinnedPlan | None = None
+        self.budget: float | None = None
         self.jobs = ModelJobs(model, self.history, self.redraw_soon)
         self._verdict: tuple[float, dict[str, str]] = (0, {})
         self._snapshot: tuple[int, Snapshot] | None = None
@@ -72,6 +75,7 @@ class DesignSession(Session[Experiment]):
             "fit": lambda: self.jobs.fit(FitTask(self.model), "global"),
             "quick fit": lambda: self.jobs.fit(FitTask(self.model), "local"),
             "posterior": self.jobs.sample,
+            "optimise": self._optimise,
         }
         return super().commands() | self.jobs.commands() | own
 
@@ -79,6 +83,13 @@ class DesignSession(Session[Experiment]):
         if isinstance(self.model.sample, RefnxSample):
             self.model.sample.refresh()
             self._snapshot = None
+
+    def _optimise(self) -> None:
+        self.jobs.optimise(plan_task(self.model, self._minutes))
+
+    @property
+    def _minutes(self) -> float:
+        return self.budget or self.model.minutes or 60
 
     def _pin(self) -> None:
         self.pinned = PinnedPlan(self.model)
@@ -93,9 +104,10 @@ class DesignSession(Session[Experiment]):
         if name == "sample":
             return sample_table(self.model.sample, self._fields())
         if name == "measurements":
-            return run_table(
+            table = run_table(
                 self.model, self._fields(), self.snapshot.misfits if self._computable() else {}
             )
+            return with_planner(table, self._minutes, self.budget is None, self.jobs.plan)
         if name == "corner":
             return corner_part(self.jobs.posterior) if self.jobs.posterior else None
         if name == "toolbar":
@@ -117,7 +129,15 @@ class DesignSession(Session[Experiment]):
 
     def _plot_of_fit(self, name: str) -> Any:
         """While a fit runs, and until it is applied or discarded, the plots show it."""
-        preview, fitted = self.jobs.preview, self.jobs.fitted
+        preview, fitted, plan = self.jobs.preview, self.jobs.fitted, self.jobs.plan
+        if plan and name == "reflectivity":
+            return reflectivity_part(
+                plan.info.problem, plan.info.sensitivity.r, plan.info, self._selected_name()
+            )
+        if plan and name == "uncertainty":
+            return uncertainty_part(
+                plan.info, plan.current, {}, self.snapshot.parameters, self.editor
+            )
         if preview and name == "reflectivity":
             return reflectivity_part(
                 preview,
@@ -158,6 +178,7 @@ class DesignSession(Session[Experiment]):
                 can_undo=self.history.can_undo, can_redo=self.history.can_redo, inspected=inspected
             ),
             actions=[
+                "Optimise",
                 "Pin plan",
                 *(["Unpin"] if self.pinned else []),
                 *["Fit", "Quick fit"] * bool(self.model.data),
@@ -190,6 +211,14 @@ class DesignSession(Session[Experiment]):
             where = (request["row"], request["what"], request["value"])
             if moved := self._profile_handles().drag(self.snapshot.problem, *where):
                 self.selected = self.editor.id_of(moved)
+        elif request["kind"] == "set" and request["id"] == "budget":
+            self.budget = (
+                None
+                if request["value"] == ""
+                else checked_number("budget", typed_number("budget", request["value"]), 0.01)
+            )
+            if self.jobs.is_planning and not (request["live"] and self.jobs.running):
+                self._optimise()
         elif request["kind"] == "open":
             self.model.add(load_content(bytes(buffers[0]), request["name"], _options(request)))
         elif request["kind"] == "add" or request["kind"] == "remove" or request["kind"] == "move":

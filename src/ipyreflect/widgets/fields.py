@@ -165,6 +165,7 @@ def group(identifier: str, name: str, fields: list[Field | None], **rest: Any) -
         name=name,
         detail="",
         warning="",
+        banner="",
         colour=None,
         renamable=False,
         removable=False,

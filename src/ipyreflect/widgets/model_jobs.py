@@ -3,6 +3,8 @@
 from collections.abc import Callable
 
 from ..analysis.fit import FitResult, FitTask
+from ..analysis.planning.plan import Plan
+from ..analysis.planning.planner import PlanTask
 from ..analysis.posterior import Posterior, PosteriorTask
 from ..engine.problem import Problem
 from ..errors import InputError
@@ -38,6 +40,25 @@ class ModelJobs:
             BackgroundJob("Sampling", lambda report: task.run(report=report), self._changed, 0.4),
             None,
         )
+
+    def optimise(self, task: PlanTask) -> None:
+        self._start(BackgroundJob("Planning", task.run, self._changed), None)
+
+    @property
+    def plan(self) -> Plan | None:
+        return (
+            self._job.result
+            if self._job and self._current and isinstance(self._job.result, Plan)
+            else None
+        )
+
+    @property
+    def running(self) -> bool:
+        return self._job is not None and self._job.running
+
+    @property
+    def is_planning(self) -> bool:
+        return self._job is not None and self._job.title == "Planning"
 
     def _start(self, job: BackgroundJob, fitting: FitTask | None) -> None:
         self.cancel()

@@ -51,6 +51,8 @@ class Group(TypedDict):
     name: str
     detail: str
     warning: str
+    #: Text in the place of fields.
+    banner: str
     colour: int | None
     renamable: bool
     removable: bool
@@ -93,6 +95,8 @@ class Trace(TypedDict):
 class ReflectivityPart(TypedDict):
     traces: list[Trace]
     shares_of: str | None
+    #: Of each pair of runs that differ only in their spin.
+    asymmetry: "Chart | None"
 
 
 class Line(TypedDict):

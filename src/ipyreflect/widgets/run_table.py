@@ -72,6 +72,12 @@ def _state_menus(experiment: Experiment, label: str, run: Run, fields: Fields) -
     if not isinstance(experiment.sample, Sample):
         return []
     return [
-        fields.menu(run, "spin", label, "spin", [NONE, "up", "down"]),
+        fields.menu(
+            run,
+            "spin",
+            label,
+            "spin",
+            [NONE, "up", "down", *["up-down", "down-up"] * experiment.sample.flips_spins],
+        ),
         fields.menu(run, "bare", label, "bare support", [NO, YES]),
     ]

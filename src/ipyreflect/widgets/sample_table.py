@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from ..model import kinds
-from ..model.bilayer import Bilayer
+from ..model.bilayer import Bilayer, Lipid
 from ..model.layers import Layer, Material, Repeat
 from ..model.refnx_sample import RefnxSample
 from ..model.sample import Sample
@@ -23,6 +23,9 @@ _LIPID = {
     "bound_waters": "bound waters",
     "bilayer_roughness": "roughness",
     "bilayer_hydration": "hydration",
+    "monolayer_roughness": "roughness",
+    "outer_area_per_molecule": "outer area",
+    "outer_bound_waters": "outer waters",
 }
 
 
@@ -31,7 +34,7 @@ def sample_table(sample: Sample | RefnxSample, fields: Fields) -> TablePart:
         groups, columns, addable = list(_refnx_groups(sample, fields)), [], []
     else:
         groups, addable = list(_groups(sample, fields)), ["layer"]
-        columns = [] if isinstance(sample, Bilayer) else _COLUMNS
+        columns = [] if isinstance(sample, Lipid) else _COLUMNS
     hidden = len(groups) - _MOST_ROWS
     summary = f"{hidden} more layers can be edited from Python." if hidden > 0 else ""
     return TablePart(
@@ -40,16 +43,20 @@ def sample_table(sample: Sample | RefnxSample, fields: Fields) -> TablePart:
 
 
 def _groups(sample: Sample, fields: Fields) -> Iterator[Group]:
-    lipid, editor = isinstance(sample, Bilayer), fields.editor
+    lipid, supported, editor = isinstance(sample, Lipid), isinstance(sample, Bilayer), fields.editor
 
     def own(labels: dict[str, str]) -> list[Field | None]:
-        return [fields.parameter(sample.own[name], label) for name, label in labels.items()]
+        return [
+            fields.parameter(sample.own[name], label)
+            for name, label in labels.items()
+            if name in sample.own
+        ]
 
     fronting = _material(sample.fronting, fields, captioned=lipid, without=("roughness", "isld"))
-    if lipid:
+    if supported:
         fronting["fields"] += own({"silicon_roughness": "roughness"})
     yield fronting
-    if lipid:
+    if supported:
         yield group("oxide", "oxide", own(_OXIDE), captioned=True, more=own({"oxide_sld": "SLD"}))
     rows = [part for part in sample.parts() if isinstance(part, Material)]
     next_roughness = {part: after.roughness.value for part, after in pairwise(rows)}
@@ -74,11 +81,13 @@ def _groups(sample: Sample, fields: Fields) -> Iterator[Group]:
             )
             yield from (layer_row(layer, item) for layer in item.layers)
     if lipid:
-        rest = [p for name, p in sample.own.items() if name.startswith(("head_", "tail_"))]
+        rest = [p for name, p in sample.own.items() if "head_" in name or "tail_" in name]
         more = [
             fields.parameter(p, caption(p.label).replace("scattering length", "b")) for p in rest
         ]
-        yield group("lipid", "bilayer", own(_LIPID), captioned=True, more=more)
+        yield group(
+            "lipid", "bilayer" if supported else "monolayer", own(_LIPID), captioned=True, more=more
+        )
     yield _material(
         sample.backing, fields, captioned=lipid, without=("roughness",) if lipid else ()
     )

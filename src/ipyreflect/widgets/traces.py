@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 from functools import lru_cache
+from typing import Any, cast
 
 import numpy as np
 from scipy.special import gammaln, ndtr
@@ -12,7 +13,7 @@ from ..arrays import Floats
 from ..engine.forward import Forward
 from ..engine.likelihood import Likelihood
 from ..engine.problem import Curve, Problem
-from .protocol import ReflectivityPart, Trace
+from .protocol import Chart, Mark, ReflectivityPart, Trace
 
 _NOTHING = np.empty(0)
 _SMALL_MEAN = 15
@@ -49,7 +50,55 @@ def reflectivity_part(
                 shares=sources[curve.label][1] if sources else _NOTHING,
             )
         )
-    return ReflectivityPart(traces=traces, shares_of=selected if sources else None)
+    return ReflectivityPart(
+        traces=traces,
+        shares_of=selected if sources else None,
+        asymmetry=_asymmetry(problem, traces),
+    )
+
+
+def _asymmetry(problem: Problem, traces: list[Trace]) -> Chart | None:
+    """(up - down) / (up + down), for runs of opposite spin that cover the same q."""
+    spins = [
+        (curve.spin, trace)
+        for curve, trace in zip(problem.curves, traces, strict=True)
+        if curve.q.size
+    ]
+    downs, marks = [trace for spin, trace in spins if spin == "down"], list[Mark]()
+    for up in (trace for spin, trace in spins if spin == "up"):
+        index = next(
+            (
+                i
+                for i, d in enumerate(downs)
+                if np.allclose(d["line_q"][[0, -1]], up["line_q"][[0, -1]], rtol=0.2)
+            ),
+            None,
+        )
+        if index is None:
+            continue
+        down = downs.pop(index)
+        for kind, q, r in (("points", "q", "r"), ("line", "line_q", "line_r")):
+            one, other = cast(Any, up), cast(Any, down)
+            order = np.argsort(other[q])
+            opposite = np.interp(one[q], other[q][order], other[r][order], np.nan, np.nan)
+            with np.errstate(all="ignore"):
+                ratio = (one[r] - opposite) / (one[r] + opposite)
+            marks.append(
+                Mark(
+                    kind=cast(Any, kind),
+                    label="",
+                    colour=up["colour"],
+                    x=one[q],
+                    y=ratio,
+                    spread=_NOTHING,
+                )
+            )
+    labels = {"x_label": "q (Å⁻¹)", "y_label": "spin asymmetry"}
+    return (
+        Chart(title="", **cast(Any, labels), log=False, marks=marks, cursor=None, span=np.zeros(1))
+        if marks
+        else None
+    )
 
 
 def _dense(curve: Curve, values: Floats) -> Curve:

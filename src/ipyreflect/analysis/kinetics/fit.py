@@ -126,21 +126,25 @@ def _through_the_frames(problem: SeriesProblem, random: np.random.Generator) -> 
     return x
 
 
+def course_slopes(
+    problem: SeriesProblem, columns: list[int], times: Floats | None = None
+) -> tuple[Floats, Floats]:
+    """Those columns at each time, and how they change over each free parameter's span."""
+    steps = steps_at(forward_of(problem), problem.x)
+    moved = problem.expand(problem.x + np.eye(steps.size + 1, steps.size, -1) * steps)
+    courses = problem.in_time(moved, times)[..., columns].T
+    return courses[..., 0], (courses[..., 1:] - courses[..., :1]) / steps * problem.free.span
+
+
 def course_and_band(
     info: Information, columns: list[int], times: Floats | None = None
 ) -> tuple[Floats, Floats]:
     """Those columns at each time, and their σ. Both are columns × times."""
-    problem = info.problem
-    assert isinstance(problem, SeriesProblem)
-    free = problem.free
-    steps = steps_at(forward_of(problem), problem.x)
-    courses = problem.in_time(
-        problem.expand(problem.x + np.eye(steps.size + 1, steps.size, -1) * steps), times
-    )[..., columns].T
-    slopes = (courses[..., 1:] - courses[..., :1]) / steps * free.span
+    assert isinstance(info.problem, SeriesProblem)
+    (course, slopes), span = course_slopes(info.problem, columns, times), info.problem.free.span
     # What the data leave open is still within its range or usual span.
-    covariance = np.linalg.inv(info.matrix * free.span * free.span[:, None] + np.eye(steps.size))
-    return courses[..., 0], np.sqrt(np.maximum(((slopes @ covariance) * slopes).sum(axis=-1), 0))
+    covariance = np.linalg.inv(info.matrix * span * span[:, None] + np.eye(span.size))
+    return course, np.sqrt(np.maximum(((slopes @ covariance) * slopes).sum(axis=-1), 0))
 
 
 class KineticFit(FitResult):

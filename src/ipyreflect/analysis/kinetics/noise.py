@@ -17,7 +17,7 @@ _LEAST_LEVEL, _HIGHEST_LEVEL = 1e-4, 5.0
 
 
 def likelihood_at(problem: SeriesProblem, level: float) -> Likelihood:
-    """`level` is the relative error beyond counts or error bars, or without them the whole error."""
+    """`level` is the relative error beyond counts or error bars, if there are any."""
     if problem.curves[0].r is None:
         raise InputError("The series is only a plan, so there is nothing to fit.")
     return Likelihood(problem, scatter=level, floor=level)

@@ -1,0 +1,51 @@
+"""The planner's part of the Measurements panel."""
+
+import math
+
+from ..analysis.planning.plan import Plan, mixture
+from ..analysis.planning.planner import PlanTask
+from ..model.bilayer import Lipid
+from ..model.experiment import Experiment
+from ..model.materials import D2O, H2O
+from .fields import group, plain_field
+from .protocol import TablePart
+
+
+def plan_task(experiment: Experiment, minutes: float) -> PlanTask:
+    """Any water may be used, if the sample is evidently in water."""
+    in_water = isinstance(experiment.sample, Lipid) or any(
+        m.contrast is not None for m in experiment.measurements
+    )
+    return PlanTask(experiment, minutes, contrasts=(H2O, D2O) if in_water else None)
+
+
+def with_planner(table: TablePart, minutes: float, inherited: bool, plan: Plan | None) -> TablePart:
+    """The budget's slider, and above it the run sheet of a plan that is on offer."""
+    budget = plain_field(
+        "budget",
+        "budget",
+        "budget",
+        minutes,
+        unit="min",
+        low=0.1,
+        inherited=inherited,
+        fill=math.log10(max(minutes, 1)) / 3,
+    )
+    table["groups"][-1]["fields"].append(budget)
+    for count, run in reversed(list(enumerate(plan.measurements if plan else ()))):
+        water = mixture(run.contrast)
+        facts = [
+            f"{run.angle:g}°",
+            f"{run.minutes:g} min",
+            water and f"H₂O:D₂O {water}",
+            run.spin,
+            run.bare and "bare",
+        ]
+        row = group(
+            f"proposed {count}",
+            f"→ run {count + 1}",
+            [],
+            banner=" · ".join(str(fact) for fact in facts if fact),
+        )
+        table["groups"].insert(0, row)
+    return table

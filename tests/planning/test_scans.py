@@ -1,0 +1,55 @@
+import pytest
+
+import ipyreflect as ir
+from page import Page
+from samples import habitual_bilayer
+
+
+@pytest.mark.parametrize("further", [False, True])
+@pytest.mark.parametrize(
+    "axes",
+    [
+        {"contrast": [0, 2.07]},
+        {"angle": [0.5, 1.5]},
+        {"bound_waters": [1, 9]},
+        {"contrast": [1, 3], "angle": [0.4, 1, 2]},
+        {"angle": [1, 2], "oxide_thickness": [6, 8, 12]},
+    ],
+)
+def test_each_point_of_a_scan_is_the_plan_that_a_click_on_it_makes(axes, further):
+    experiment = habitual_bilayer()
+    options = dict(zip(("values", "y_values"), axes.values(), strict=False))
+    view = ir.ScanView(experiment, *axes, further=further, **options)
+    found = view.scan
+    view.close()
+    view.choose(**{name: values[1] for name, values in axes.items()})
+    info, place = ir.fisher(experiment), (1,) * len(axes)
+    assert {name: sigma[place] for name, sigma in found.sigma.items()} == pytest.approx(
+        info.sigma, rel=2e-3
+    )
+    assert found.information["oxide_hydration"][place] == pytest.approx(
+        info.information["oxide_hydration"], rel=1e-3
+    )
+
+
+def test_the_oxides_hydration_is_invisible_where_the_water_matches_it():
+    experiment = habitual_bilayer()
+    found = ir.scan(experiment, "contrast")
+    assert found.axes["contrast"][found.information["oxide_hydration"].argmin()] == pytest.approx(
+        3.41, abs=0.05
+    )
+
+
+def test_the_designer_offers_a_plan_that_follows_the_budget():
+    experiment = habitual_bilayer()
+    page = Page(ir.Designer(experiment))
+    page.command("optimise")
+    assert "2.12 times" in page.finished_job()["text"]
+    page.set("budget", 400)
+    assert "in 400 min" in page.finished_job()["text"]
+    assert "H₂O:D₂O 0:100" in page.row("→ run 1")["banner"]
+    assert experiment.minutes == 100
+    page.command("apply")
+    assert experiment.minutes == 400
+    page.command("undo")
+    assert experiment.minutes == 100
