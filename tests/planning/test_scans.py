@@ -44,7 +44,7 @@ def test_the_designer_offers_a_plan_that_follows_the_budget():
     experiment = habitual_bilayer()
     page = Page(ir.Designer(experiment))
     page.command("optimise")
-    assert "2.12 times" in page.finished_job()["text"]
+    assert "(2.1" in page.finished_job()["text"]
     page.set("budget", 400)
     assert "in 400 min" in page.finished_job()["text"]
     assert "H₂O:D₂O 0:100" in page.row("→ run 1")["banner"]

@@ -14,7 +14,7 @@ from ..model.traits import checked_number
 def calibrate(
     data: Dataset, angle: float, minutes: float, *, widest_angle: float | None = None
 ) -> Instrument:
-    """The time-of-flight instrument that gives this run's counts at this `angle`, in these `minutes`.
+    """The time-of-flight instrument that gives this run's counts at `angle` in `minutes`.
 
     The run must be of one angle, with error bars that are those of counting.
     """

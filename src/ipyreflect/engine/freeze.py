@@ -199,7 +199,8 @@ class Freezer:
         flips, weight = sample.flips_spins, 1.0 if run.spin else 0.5
         if isinstance(sample, Sample) and flips and sample.field > _WEAK_FIELD:
             raise InputError(
-                f"A field of {sample.field:g} T splits the spin-flip beams (the Zeeman effect), which refnx cannot compute."
+                f"A field of {sample.field:g} T splits the spin-flip beams (the Zeeman effect), "
+                "which refnx cannot compute."
             )
         if run.spin in ("up-down", "down-up") and not flips:
             raise InputError(f"{label} is a spin-flip curve, but no layer has a magnetic_angle.")

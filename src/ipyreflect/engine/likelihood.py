@@ -41,7 +41,7 @@ def _noise_of(curve: Curve, statistic: str) -> Noise:
     has_errors = dr is not None and bool(dr.any())
     if statistic == "poisson" and not (incident.any() and (r >= 0).all()):
         raise InputError(
-            f"{curve.label} has no error bars or negative points, so it is not counts."
+            f"{curve.label} is not counts: those have error bars and are never negative."
         )
     if statistic == "poisson" or (
         statistic == "auto" and (r >= 0).all() and (curve.counted or _looks_counted(curve))
@@ -50,7 +50,7 @@ def _noise_of(curve: Curve, statistic: str) -> Noise:
     if curve.counted and not has_errors:
         dr, has_errors = np.sqrt(np.abs(r) / np.maximum(incident, 1e-300)), True
     if dr is None or not has_errors:
-        return Noise("relative", r, (r > 0) * 1.0)
+        return Noise("relative", r, (r > 0).astype(np.float64))
     # An empty bin has no error bar of its own. It gets that of one count, or its neighbours'.
     order = np.argsort(curve.q[dr > 0])
     neighbours = np.interp(curve.q, curve.q[dr > 0][order], dr[dr > 0][order])

@@ -98,7 +98,7 @@ class FollowingChart(ipywidgets.VBox):
 
     def __init__(self, session: Session[Any]) -> None:
         super().__init__()
-        self._session, self._drawn = session, None
+        self._session, self._drawn = session, -1
         self.message = ipywidgets.HTML()
 
     def follow(self) -> None:

@@ -124,6 +124,6 @@ class Monitor(LiveView):
 
 
 def _as_datasets(data: Any) -> list[Dataset]:
-    if isinstance(data, list) and all(isinstance(item, Dataset) for item in data):
-        return data
+    if isinstance(data, list | tuple) and all(isinstance(item, Dataset) for item in data):
+        return list(data)
     return [data] if isinstance(data, Dataset) else load(data)

@@ -20,7 +20,7 @@ def plan_task(experiment: Experiment, minutes: float) -> PlanTask:
 
 
 def with_planner(table: TablePart, minutes: float, inherited: bool, plan: Plan | None) -> TablePart:
-    """The budget's slider, and above it the run sheet of a plan that is on offer."""
+    """The budget's slider, and the run sheet of a plan that is on offer."""
     budget = plain_field(
         "budget",
         "budget",
@@ -31,8 +31,10 @@ def with_planner(table: TablePart, minutes: float, inherited: bool, plan: Plan |
         inherited=inherited,
         fill=math.log10(max(minutes, 1)) / 3,
     )
-    table["groups"][-1]["fields"].append(budget)
-    for count, run in reversed(list(enumerate(plan.measurements if plan else ()))):
+    if plan is None:
+        table["groups"][-1]["fields"].append(budget)
+        return table
+    for count, run in reversed(list(enumerate(plan.measurements))):
         water = mixture(run.contrast)
         facts = [
             f"{run.angle:g}°",
@@ -48,4 +50,5 @@ def with_planner(table: TablePart, minutes: float, inherited: bool, plan: Plan |
             banner=" · ".join(str(fact) for fact in facts if fact),
         )
         table["groups"].insert(0, row)
+    table["groups"].insert(0, group("budget", "proposal", [budget], captioned=True))
     return table

@@ -70,6 +70,17 @@ def _groups(sample: Sample, fields: Fields) -> Iterator[Group]:
             row["warning"] = "Roughness exceeds thickness, so the slab model is not reliable here."
         return row
 
+    def lipid_row() -> Group:
+        rest = [p for name, p in sample.own.items() if "head_" in name or "tail_" in name]
+        more = [
+            fields.parameter(p, caption(p.label).replace("scattering length", "b")) for p in rest
+        ]
+        name = "bilayer" if supported else "monolayer"
+        return group("lipid", name, own(_LIPID), captioned=True, more=more)
+
+    # Added layers lie between a bilayer and its support, but in the water under a monolayer.
+    if lipid and not supported:
+        yield lipid_row()
     for item in sample.layers[:_MOST_ROWS]:
         if isinstance(item, Layer):
             yield layer_row(item, sample)
@@ -80,14 +91,8 @@ def _groups(sample: Sample, fields: Fields) -> Iterator[Group]:
                 editor.id_of(item), item.name, [times], siblings=editor.id_of(sample), **flags
             )
             yield from (layer_row(layer, item) for layer in item.layers)
-    if lipid:
-        rest = [p for name, p in sample.own.items() if "head_" in name or "tail_" in name]
-        more = [
-            fields.parameter(p, caption(p.label).replace("scattering length", "b")) for p in rest
-        ]
-        yield group(
-            "lipid", "bilayer" if supported else "monolayer", own(_LIPID), captioned=True, more=more
-        )
+    if supported:
+        yield lipid_row()
     yield _material(
         sample.backing, fields, captioned=lipid, without=("roughness",) if lipid else ()
     )

@@ -14,7 +14,7 @@ from .design_session import DesignSession
 
 
 class ScanView(FollowingChart):
-    """`ir.scan` as lines, or for two quantities as a map of one parameter. It takes the same keywords."""
+    """`ir.scan`, with the same keywords: lines, or for two quantities a map."""
 
     _session: DesignSession
     scan: Scan

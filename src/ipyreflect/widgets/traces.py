@@ -93,9 +93,16 @@ def _asymmetry(problem: Problem, traces: list[Trace]) -> Chart | None:
                     spread=_NOTHING,
                 )
             )
-    labels = {"x_label": "q (Å⁻¹)", "y_label": "spin asymmetry"}
     return (
-        Chart(title="", **cast(Any, labels), log=False, marks=marks, cursor=None, span=np.zeros(1))
+        Chart(
+            title="",
+            x_label="q (Å⁻¹)",
+            y_label="spin asymmetry",
+            log=False,
+            marks=marks,
+            cursor=None,
+            span=np.zeros(1),
+        )
         if marks
         else None
     )

@@ -1,8 +1,7 @@
 """The information in a minute of every measurement that could be made."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +12,7 @@ from ...engine.forward import Forward
 from ...engine.freeze import Freezer
 from ...engine.jacobian import sensitivity
 from ...engine.portable import detached
-from ...engine.problem import Problem
+from ...engine.problem import Curve, Problem
 from ...model.experiment import Experiment
 from ...model.measurement import Measurement
 from ..fisher import counting_weights
@@ -47,25 +46,32 @@ class Candidates:
         own = experiment.runs
         runs = {**own, **{f"\0{n}": state.measurement(1, 1, 1) for n, state in enumerate(states)}}
         self.frozen = detached(Freezer(experiment).problem(runs))
-        self._own, prototypes = self.frozen.curves[: len(own)], self.frozen.curves[len(own) :]
-        bins = [planned_rate(experiment.instrument, geometry) for geometry in geometries]
-        self.curves = [
-            replace(curve, q=q, incident=rate) for curve, (q, rate) in product(prototypes, bins)
-        ]
+        self._own, self._states = self.frozen.curves[: len(own)], self.frozen.curves[len(own) :]
+        self._bins = [planned_rate(experiment.instrument, geometry) for geometry in geometries]
 
-    def matrices(self, values: Floats | None = None) -> tuple[Floats, Floats, Floats]:
-        """For a minute of each candidate; for the data and priors; and for each planned measurement."""
-        problem = self.frozen if values is None else replace(self.frozen, values=values)
-        found = curve_matrices(replace(problem, curves=(*self._own, *self.curves)))
+    def __len__(self) -> int:
+        return len(self._states) * len(self._bins)
+
+    def curve(self, candidate: int) -> Curve:
+        """A minute of it."""
+        state, geometry = divmod(candidate, len(self._bins))
+        q, rate = self._bins[geometry]
+        return replace(self._states[state], q=q, incident=rate)
+
+    def rates(self, free: Floats, chosen: Iterable[int]) -> Floats:
+        """The matrices of some candidates alone, at these free values."""
+        return curve_matrices(replace(self.frozen.at(free), curves=tuple(map(self.curve, chosen))))
+
+    def matrices(self, values: Floats) -> tuple[Floats, Floats, Floats]:
+        """For a minute of each candidate; for the data and priors; and for each planned run."""
+        curves = (*self._own, *map(self.curve, range(len(self))))
+        found = curve_matrices(replace(self.frozen, values=values, curves=curves))
         own, measured = (
             found[: len(self._own)],
-            np.array([curve.r is not None for curve in self._own], bool),
+            np.array([c.r is not None for c in self._own], bool),
         )
-        return (
-            found[len(self._own) :],
-            own[measured].sum(axis=0) + np.diag(problem.free.prior_weight),
-            own[~measured],
-        )
+        known = own[measured].sum(axis=0) + np.diag(self.frozen.free.prior_weight)
+        return found[len(self._own) :], known, own[~measured]
 
 
 def curve_matrices(problem: Problem) -> Floats:

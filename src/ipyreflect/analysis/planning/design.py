@@ -16,7 +16,8 @@ from ...arrays import Floats, Indices
 Criterion = Literal["A", "D", "E", "each"]
 # A prior 100 spans wide keeps every matrix invertible. It only lowers φ, so the bound still holds.
 _RIDGE = 1e-4
-_SHARPNESS = (8, 60, 400)
+SHARPEST = 400
+_SHARPNESS = (8, 60, SHARPEST)
 
 
 @dataclass(frozen=True)
@@ -50,16 +51,21 @@ class Design:
         if self.criterion in ("A", "each"):
             return np.maximum(np.einsum("sii->si", covariance), 1e-300), solved
         variances, directions = np.linalg.eigh(covariance)
-        return np.maximum(variances, 1e-300), directions.transpose(0, 2, 1) @ solved
+        return np.maximum(variances, 1e-300), np.asarray(
+            directions.transpose(0, 2, 1) @ solved, np.float64
+        )
 
     def value(self, times: Floats) -> float:
         """φ itself."""
         variances, _ = self._pieces(times)
-        each = {"A": np.mean, "D": _geometric_mean}.get(self.criterion, np.max)(variances, axis=1)
+        if self.criterion == "D":
+            each = _geometric_mean(variances, axis=1)
+        else:
+            each = variances.mean(axis=1) if self.criterion == "A" else variances.max(axis=1)
         return float(each.max() if self.worst_case else each.mean())
 
     def smoothed(self, times: Floats, sharpness: float) -> tuple[float, float, Floats]:
-        """φ with soft maxima; a φ below the true one that touches it here; and -∂/∂times of both."""
+        """φ with soft maxima, a factor that takes it below the true φ, and its -∂/∂times."""
         variances, rows = self._pieces(times)
         if self.criterion == "A":
             soft, weights = variances.mean(axis=1), np.full(variances.shape, 1 / variances.shape[1])
@@ -108,7 +114,7 @@ class Design:
         return shares * budget
 
     def optimum(self, budget: float) -> tuple[Floats, Floats, float]:
-        """The best times over all candidates, each one's slope there, and the φ that they belong to."""
+        """The best times of all candidates, and the slopes and value there of a lower φ."""
         count = self.rates.shape[1]
         times = np.full(count, budget / count)
         for _ in range(25):  # multiplicative steps find the region; the rest is exact
@@ -129,7 +135,7 @@ class Design:
 
 
 def least_possible(value: float, used: float, steepest: float) -> float:
-    """No plan has a lower φ. `used` is Σ times · slopes, `steepest` the budget × the highest slope."""
+    """No plan has a lower φ. `used` is Σ times · slopes; `steepest` is budget × top slope."""
     return value**2 / (value + max(steepest - used, 0))
 
 

@@ -52,7 +52,7 @@ class Goal:
             if isinstance(interest, str)
             else list(dict.fromkeys(interest))
         )
-        for name in names or [None]:
+        for name in names or [""]:
             if name not in free:
                 raise unknown_name("free parameter", name, free)
         chosen: Any = checked_choice("criterion", criterion, ("A", "D", "E"))
@@ -77,7 +77,7 @@ class Goal:
 
 
 def scenarios(problem: Problem, robust: str | None, over: Posterior | None, seed: int) -> Floats:
-    """Rows of all values: the present ones, a posterior's samples, or points spread over the ranges."""
+    """Rows of all values: the present ones, a posterior's, or some across the ranges."""
     if over is not None:
         if not isinstance(over, Posterior):
             raise InputError("over= must be what ir.posterior returns.")

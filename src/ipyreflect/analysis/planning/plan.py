@@ -35,7 +35,7 @@ class Plan(Tabular):
     #: With this plan, and with the experiment's present one. The data count in both.
     info: Information
     current: Information
-    #: The counting time that the present plan, drawn out, would need to do as well. NaN without one.
+    #: The counting time in which the present plan would do as well. NaN if there is none.
     current_minutes: float
 
     @property
@@ -72,7 +72,8 @@ class Plan(Tabular):
             return f"{text} The present plan would never do as well."
         if math.isnan(self.gain):
             return text
-        return f"{text} The present plan would need {figures(self.current_minutes)} min ({figures(self.gain)} times as long)."
+        needed = f"{figures(self.current_minutes)} min ({figures(self.gain)} times as long)"
+        return f"{text} The present plan would need {needed}."
 
     def run_sheet(self) -> Table:
         columns = {

@@ -16,17 +16,19 @@ from ...model.instrument import Monochromatic
 from ...model.measurement import Measurement
 from ...model.node import batch
 from ...model.traits import checked_number, checked_whole
+from ..curves import sld_profile
 from ..fisher import information
 from ..posterior import Posterior
 from ..progress import Progress, Report, silent
 from ..stopping import FOREVER
 from .candidates import Candidates, State
-from .design import Design, least_possible
+from .design import SHARPEST, Design, least_possible
 from .goal import Goal, scenarios
 from .plan import Plan
 from .schedule import Rules, Scheduler, Times, rounded
 
 Choices = tuple[float, float] | Sequence[float]
+_FINER = 4
 
 
 def choices(
@@ -41,7 +43,7 @@ def choices(
     if not values or (is_range and values[0] > values[1]):
         raise InputError(f"{name} must be a range (low, high) or a list of values, not {given!r}.")
     if is_range:
-        values += np.clip(spread(*values), *values).tolist()
+        values += np.clip(spread(*values), values[0], values[1]).tolist()
     return sorted(set(values)), is_range
 
 
@@ -95,6 +97,8 @@ class PlanTask:
                 contrast_list, self._contrast_range = choices(
                     "contrasts", contrasts, lambda a, b: np.linspace(a, b, 21).round(2), -1e3
                 )
+            if self._contrast_range:
+                contrast_list = _with_match(contrast_list, float(sld_profile(experiment)[1][0]))
             if spins is None:
                 spins = ("up", "down") if experiment.sample.is_magnetic else (None,)
             samples = list(dict.fromkeys((m.bare, m.model) for m in planned)) or [(False, 0)]
@@ -103,7 +107,6 @@ class PlanTask:
                 for sample, spin, c in product(samples, spins, contrast_list)
             ]
             self._shape = (-1, len(contrast_list), len(angle_list))
-            self._contrasts = contrast_list
             limits = {
                 "measurements": max_measurements,
                 "angles": max_angles,
@@ -119,19 +122,33 @@ class PlanTask:
                 experiment, states, [Measurement(a, 1, self._points) for a in angle_list]
             )
             self._problem = self._candidates.frozen
+            self._splits = (
+                _FINER if self._contrast_range else 1,
+                _FINER if self._angle_range else 1,
+            )
+            between = [
+                State(c, spin, *sample)
+                for sample, spin, c in product(
+                    samples, spins, _finer(contrast_list, self._splits[0])
+                )
+            ]
+            geometries = [
+                Measurement(a, 1, self._points) for a in _finer(angle_list, self._splits[1])
+            ]
+            self._between = Candidates(experiment, between, geometries)
             self._runs = len(experiment.runs)
             self._goal = Goal.of(self._problem, criterion, interest, targets, robust)
             self._scenarios = scenarios(self._problem, robust, over, seed)
 
     def run(self, report: Report = silent) -> Plan:
-        found = []
+        found: list[tuple[Floats, Floats, Floats]] = []
         for values in self._scenarios:
             report(Progress("Weighing the candidates", len(found) / len(self._scenarios)))
             found.append(self._candidates.matrices(values))
         rates, known, planned = (np.array(each) for each in zip(*found, strict=True))
         if lost := self._goal.undetermined(self._problem, known[0] + 1e3 * rates[0].mean(axis=0)):
             raise InputError(
-                f"No measurement within these angles and contrasts can determine {', '.join(lost)}. "
+                f"No measurement within these limits can determine {', '.join(lost)}. "
                 "Fix or link it, or leave it out with interest=."
             )
         design = self._goal.design(self._problem, rates, known)
@@ -161,21 +178,39 @@ class PlanTask:
     def _bound(self, design: Design, budget: float) -> tuple[Floats, float]:
         """The ideal times, and a φ that no plan of this length can beat."""
         ideal, slopes, value = design.optimum(budget)
-        return ideal, least_possible(value, float(ideal @ slopes), budget * self._peak(slopes))
+        peak = max(slopes.max(), self._peak_nearby(design, ideal, slopes))
+        return ideal, least_possible(value, float(ideal @ slopes), budget * peak)
 
-    def _peak(self, slopes: Floats) -> float:
-        """The highest slope, also between the candidates where they sample a range."""
-        from scipy.interpolate import CubicSpline
-
-        grid = slopes.reshape(self._shape)
-        for axis, values, is_range in (
-            (2, np.log(self._rules.angles), self._angle_range),
-            (1, self._contrasts, self._contrast_range),
-        ):
-            if is_range and len(values) > 2:
-                x = np.array(values, dtype=float)
-                grid = CubicSpline(x, grid, axis=axis)(np.linspace(x[0], x[-1], 6 * x.size))
-        return max(float(grid.max()), float(slopes.max()))
+    def _peak_nearby(self, design: Design, ideal: Floats, slopes: Floats) -> float:
+        """The highest slope on a finer grid, around the candidates that are nearly as steep."""
+        if self._splits == (1, 1):
+            return 0.0
+        coarse = ((ideal > 0) | (slopes > 0.98 * slopes.max())).reshape(self._shape)
+        fine = (
+            len(coarse),
+            *(
+                (n - 1) * splits + 1
+                for n, splits in zip(coarse.shape[1:], self._splits, strict=True)
+            ),
+        )
+        near = np.zeros(fine, bool)
+        for state, *place in np.argwhere(coarse).tolist():
+            rows, columns = (
+                slice(max((i - 1) * n + 1, 0), (i + 1) * n)
+                for i, n in zip(place, self._splits, strict=True)
+            )
+            near[state, rows, columns] = True
+        chosen, used = np.flatnonzero(near).tolist(), np.flatnonzero(ideal)
+        rates = np.array(
+            [
+                self._between.rates(values[self._problem.free.columns], chosen)
+                for values in self._scenarios
+            ]
+        )
+        added = self._goal.design(self._problem, rates, design.known).rates
+        wider = replace(design, rates=np.concatenate([design.rates[:, used], added], axis=1))
+        _, below, finer = wider.smoothed(np.append(ideal[used], np.zeros(len(chosen))), SHARPEST)
+        return float(finer.max() * below)
 
     def _scheduled(self, design: Design, ideal: Floats, budget: float) -> Times:
         times = Scheduler(design, self._rules, budget).best(ideal)
@@ -229,7 +264,7 @@ class PlanTask:
         rules, own = self._rules, self._problem.curves[: self._runs]
         new = [
             replace(
-                curve := self._candidates.curves[k],
+                curve := self._candidates.curve(k),
                 label=f"plan {n}",
                 incident=curve.incident * minutes,
                 minutes=minutes,
@@ -252,6 +287,19 @@ class PlanTask:
             information(replace(self._problem, curves=own)),
             current_minutes,
         )
+
+
+def _with_match(contrasts: Sequence[Any], fronting: float) -> list[float]:
+    """Water that matches the fronting hides the largest step, and is a sharp optimum."""
+    near = {round(fronting + offset, 3) for offset in (-0.06, 0, 0.06)}
+    return sorted({*contrasts, *(c for c in near if contrasts[0] <= c <= contrasts[-1])})
+
+
+def _finer(values: Sequence[Any], splits: int) -> Sequence[Any]:
+    if splits == 1:
+        return values
+    places = np.arange((len(values) - 1) * splits + 1) / splits
+    return np.interp(places, range(len(values)), values).tolist()
 
 
 def _factor(design: Design, times: Floats, value: float) -> float:

@@ -88,7 +88,7 @@ def scan(
         geometries = {(m.angle, m.points): m for runs in cells for m in runs}
         candidates = Candidates(experiment, list(states), list(geometries.values()))
     column = {geometry: n for n, geometry in enumerate(geometries)}
-    times = np.zeros((len(cells), len(candidates.curves)))
+    times = np.zeros((len(cells), len(candidates)))
     for row, runs in zip(times, cells, strict=True):
         for m in runs:
             row[states[State.of(m)] * len(column) + column[m.angle, m.points]] += m.minutes

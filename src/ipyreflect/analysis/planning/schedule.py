@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations, groupby
+from itertools import combinations, groupby, pairwise
 
 import numpy as np
 
@@ -52,7 +52,7 @@ class Rules:
 
     def lost(self, chosen: Sequence[int]) -> float:
         ordered, minutes = self.in_order(chosen), 0.0
-        for before, after in zip(ordered, ordered[1:], strict=False):
+        for before, after in pairwise(ordered):
             one, other = self.state(before), self.state(after)
             changes = {
                 "angle": self.angle(before) != self.angle(after),
@@ -170,7 +170,7 @@ class Scheduler:
                 yield from [merged] if merged.keys() != plan.keys() else []
 
     def _improved(self, plan: Times) -> Times:
-        """Move each angle and each contrast to its best value, unless the plan is still far too big."""
+        """Move each angle and each contrast to its best value, unless the plan is still too big."""
         rules = self._rules
         if len(plan) > 8 and (rules.excess(list(plan)) or not rules.most):
             return plan
