@@ -102,13 +102,13 @@ def dppg(*, deuterated: bool = False) -> Experiment:
     With `deuterated` tails it is on the latter alone. The data come from HOGBEN, and the
     values are only a start for a fit.
     """
-    runs = [("hDPPG-D2O", 6.35, 1.8899, 3.565e-6), ("hDPPG-NRW", 0.1, 1.8574, 6.542e-6)]
+    runs = [("hDPPG-D2O", 6.35, 1.8899, 6.74e-6), ("hDPPG-NRW", 0.1, 1.8574, 1.215e-5)]
     data = [
         _measured(
             f"{name}.dat", ",", name=name, contrast=contrast, scale=scale, background=background
         )
         for name, contrast, scale, background in (
-            [("dDPPG-NRW", 0.1, 1.8832, 5.348e-6)] if deuterated else runs
+            [("dDPPG-NRW", 0.1, 1.8832, 1.007e-5)] if deuterated else runs
         )
     ]
     sample = Monolayer(tail_scattering_length=6130) if deuterated else Monolayer()

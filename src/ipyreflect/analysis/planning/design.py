@@ -49,7 +49,7 @@ class Design:
         solved = np.linalg.solve(matrix, self.interest.transpose(0, 2, 1)).transpose(0, 2, 1)
         covariance = solved @ self.interest.transpose(0, 2, 1)
         if self.criterion in ("A", "each"):
-            return np.maximum(np.einsum("sii->si", covariance), 1e-300), solved
+            return np.maximum(np.einsum("sii->si", covariance), 1e-300), np.asarray(solved, float)
         variances, directions = np.linalg.eigh(covariance)
         return np.maximum(variances, 1e-300), np.asarray(
             directions.transpose(0, 2, 1) @ solved, np.float64
