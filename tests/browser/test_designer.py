@@ -129,9 +129,9 @@ def test_pinning_enlarging_and_zooming(notebook):
     view.get_by_role("button", name="top.thickness and bottom.thickness").click()
     expect(panel(notebook, "ellipses")).to_contain_text("bottom.thickness (Å)")
     view.get_by_role("button", name="all pairs").click()
-    axes = panel(notebook, "reflectivity").locator(".ir-axes").first
+    axes = panel(notebook, "reflectivity").locator(".ir-axes:visible").first
     before = axes.inner_html()
-    notebook.drag(panel(notebook, "reflectivity").locator(".ir-backdrop").first, 60, 40)
+    notebook.drag(panel(notebook, "reflectivity").locator(".ir-backdrop:visible").first, 60, 40)
     assert axes.inner_html() != before
     panel(notebook, "reflectivity").get_by_role("button", name="Reset the zoom").click()
     assert axes.inner_html() == before

@@ -55,6 +55,31 @@ def test_a_matrix_that_could_lie_either_way_asks(tmp_path):
     assert ir.load_series(tmp_path / "m.csv", layout="q first row").t.tolist() == [0.5, 0.6]
 
 
+def matrix_under(heading, ending=""):
+    rows = [f"{q},{0.1**n},{0.2 * 0.1**n},0,{0.3 * 0.1**n}" for n, q in enumerate(Q)]
+    return "".join(f"{line}{ending}\n" for line in [heading, *rows])
+
+
+@pytest.mark.parametrize("ending", ["", ","])
+@pytest.mark.parametrize(
+    "heading",
+    ["q,0,12.5,25,40", "q,t=0,t=12.5,t=25,t=40", "# Q,R (0 s),R (12.5 s),R (25 s),R (40 s)"],
+)
+def test_a_matrix_keeps_the_times_in_its_heading(tmp_path, heading, ending):
+    (tmp_path / "m.csv").write_text(matrix_under(heading, ending))
+    assert ir.load_series(tmp_path / "m.csv").t.tolist() == [0, 12.5, 25, 40]
+
+
+def test_a_matrix_with_a_missing_time_or_two_decimal_marks_is_refused(tmp_path):
+    (tmp_path / "m.csv").write_text(matrix_under("q,0,oops,25,40"))
+    with pytest.raises(ir.InputError, match="cell 3 of its first row"):
+        ir.load_series(tmp_path / "m.csv")
+    (tmp_path / "m.csv").write_text("".join(f"{q};0,5;0,4;0,3\n" for q in Q))
+    for load in (ir.load, ir.load_series):
+        with pytest.raises(ir.InputError, match="decimal commas"):
+            load(tmp_path / "m.csv")
+
+
 def test_a_folder_in_natural_order_with_one_unreadable_frame(tmp_path):
     for number in range(1, 81):
         rows = [(q, number / 100) for q in Q[: 8 - number % 2]]

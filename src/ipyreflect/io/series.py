@@ -21,6 +21,8 @@ from .scan import Options, Scan, q_factor, to_dataset
 from .table import Block, read_blocks
 from .watch import files_at
 
+_TIME_WORDS = {"t", "time", "ms", "s", "sec", "min", "h"}
+
 
 def load_series(
     source: PathLike | Iterable[PathLike],
@@ -172,7 +174,10 @@ def _of_long_table(scan: Scan, options: Options) -> Series:
             dq_convention=scan.dq_convention,
         )
         frames.append(to_dataset(part, "", options))
-    return series_of_frames(frames, times)
+    untimed = int((~np.isfinite(column)).sum())
+    return series_of_frames(
+        frames, times, (f"Left out {untimed} rows with no time.",) * (untimed > 0)
+    )
 
 
 def _of_matrix(block: Block, numbers: Floats, layout: str | None, options: Options) -> Series:
@@ -198,7 +203,11 @@ def _of_matrix(block: Block, numbers: Floats, layout: str | None, options: Optio
         side, top, r = np.arange(len(numbers) - 1.0), numbers[0], numbers[1:]
     q, t = (side, top) if q_down else (top, side)
     assert q is not None
+    if top is not None and np.isnan(top).any():
+        raise InputError(f"cell {np.isnan(top).argmax() + 2} of its first row is not a number.")
     if t is None:
+        t = _times_in_headings(block)
+    if t is None or (q_down and t.size != r.shape[1]):
         t = np.arange(float(r.shape[1]))
     if (r < 0).mean() > 0.5 and not options.log:
         raise InputError("R is mostly negative. If it is log10 R, pass log=True.")
@@ -208,6 +217,21 @@ def _of_matrix(block: Block, numbers: Floats, layout: str | None, options: Optio
         raise InputError('its q is too large for 1/Å. Pass q_unit="1/nm", or layout=.')
     r = r.T if q_down else r
     return Series(q * factor, t, 10**r if options.log else r)
+
+
+def _times_in_headings(block: Block) -> Floats | None:
+    """From headings such as "t=12.5" or "30 s", if they differ only in their number."""
+    cells = block.dialect.cells(block.preamble[-1].lstrip("# ")) if block.preamble else []
+    used = ~np.isnan(block.numbers[:, 1:]).all(axis=0)
+    found = [
+        re.fullmatch(r"(\D*)(\d+(?:[.,]\d+)?)(\D*)", cell)
+        for cell, filled in zip(cells[1:], np.ravel(used), strict=False)
+        if filled
+    ]
+    words = {f"{match[1]} {match[3]}".lower() if match else "" for match in found}
+    if len(words) != 1 or not {*re.findall("[a-z]+", words.pop())} & _TIME_WORDS:
+        return None
+    return np.array([float(match[2].replace(",", ".")) for match in found if match])
 
 
 def _rises(values: Floats) -> bool:

@@ -38,6 +38,9 @@ def load_instrument(
             raise InputError("it must have wavelength, counts and at most their errors.")
         wavelength, counts = table.T[:2]
         header = normalised(" ".join(block.preamble[-2:]))
+        names = block.dialect.cells(normalised("".join(block.preamble[-1:])).lstrip("# "))
+        if len(names) == table.shape[1] and names[1].startswith(("wavelength", "lambda")):
+            wavelength, counts = counts, wavelength
         if np.ptp(np.sign(np.diff(wavelength))) and not np.ptp(np.sign(np.diff(counts))):
             raise InputError("its first column must be the wavelength, and its second the counts.")
         if any(unit in header for unit in ("(nm)", "[nm]", "/nm", "_nm", "in nm")):

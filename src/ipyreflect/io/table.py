@@ -17,6 +17,7 @@ from ..errors import InputError
 
 _COMMENT = ("#", "%", "!", "//", "*", '"#')
 _MISSING = {"", "na", "n/a", "#n/a", "null", "none", "-", "--"}
+_DECIMAL = re.compile(r"[-+]?\d*[.,]\d+([eE][-+]?\d+)?")
 _TYPOGRAPHY = str.maketrans({"\N{MINUS SIGN}": "-", "\N{NO-BREAK SPACE}": " ", "\ufeff": ""})
 
 
@@ -88,10 +89,11 @@ def read_blocks(
         row = dialect.row(line) if _could_be_row(line) else []
         while len(row) > len(shape) and row[-1] != row[-1]:  # a separator at the end
             row.pop()
-        if corner and not tables and row and all(map(_is_value, row[1:])):
+        if corner and not tables and row and _is_axis(row[1:]):
             if len(row) == len(shape) and row[0] is None:
-                label, row[0] = dialect.cells(line)[0], math.nan
-            elif len(row) == len(shape) - 1 > 2 and _is_value(row[0]):
+                label = dialect.cells(line)[0]
+                row = [math.nan if cell is None else cell for cell in row]
+            elif len(row) == len(shape) - 1 > 2 and all(map(_is_value, row)):
                 row.insert(0, math.nan)
         if len(row) == len(shape) and _fits(row, shape):
             if not tables or any(starts_block(text, len(shape), dialect) for text in pending):
@@ -117,6 +119,12 @@ def _is_value(cell: float | None) -> bool:
     return cell is not None and cell == cell
 
 
+def _is_axis(cells: list[float | None]) -> bool:
+    """Whether these are numbers, but for a stray cell or a separator at the end."""
+    values = sum(map(_is_value, cells))
+    return values == len(cells) or values >= max(3, len(cells) - 2)
+
+
 def _layout(lines: list[str]) -> tuple[Dialect, tuple[bool, ...]]:
     """The dialect in which most lines hold numbers, and which of their cells do."""
     sample = lines[:: max(1, len(lines) // 60)]
@@ -132,7 +140,15 @@ def _layout(lines: list[str]) -> tuple[Dialect, tuple[bool, ...]]:
                 best = (score, dialect, shape)
     if best is None:
         raise InputError("it holds no table of two or more columns of numbers.")
-    return best[1], best[2]
+    _, dialect, shape = best
+    # Otherwise a column in the other style would pass for labels, and the rest would move up.
+    for cells in map(dialect.cells, sample[len(sample) // 2 :][:3]):
+        if len(cells) == len(shape) and any(
+            not numeric and _DECIMAL.fullmatch(cell)
+            for cell, numeric in zip(cells, shape, strict=True)
+        ):
+            raise InputError("some columns have decimal points, and others decimal commas.")
+    return dialect, shape
 
 
 def _fits(row: list[float | None], shape: tuple[bool, ...]) -> bool:
