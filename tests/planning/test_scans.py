@@ -46,6 +46,7 @@ def test_the_designer_offers_a_plan_that_follows_the_budget():
     page.command("optimise")
     assert "(2.1" in page.finished_job()["text"]
     page.set("budget", 400)
+    assert page.row("→ run 1")["banner"]  # the earlier plan, until the new one is found
     assert "in 400 min" in page.finished_job()["text"]
     assert "H₂O:D₂O 0:100" in page.row("→ run 1")["banner"]
     assert experiment.minutes == 100

@@ -1,4 +1,4 @@
-"""A view's background work: fitting and sampling."""
+"""A view's background work: fitting, sampling and planning."""
 
 from collections.abc import Callable
 
@@ -23,6 +23,7 @@ class ModelJobs:
         self._experiment, self._history, self._changed = experiment, history, changed
         self._job: BackgroundJob | None = None
         self._fitting: FitTask | None = None
+        self._earlier_plan: Plan | None = None
         self._revision = 0
 
     def commands(self) -> dict[str, Callable[[], None]]:
@@ -42,15 +43,17 @@ class ModelJobs:
         )
 
     def optimise(self, task: PlanTask) -> None:
+        earlier = self.plan
         self._start(BackgroundJob("Planning", task.run, self._changed), None)
+        self._earlier_plan = earlier
 
     @property
     def plan(self) -> Plan | None:
-        return (
-            self._job.result
-            if self._job and self._current and isinstance(self._job.result, Plan)
-            else None
-        )
+        """The plan on offer. It stays while the next is found, so that a drag does not flicker."""
+        if not (self._job and self._current):
+            return None
+        shown = self._earlier_plan if self._job.running else self._job.result
+        return shown if isinstance(shown, Plan) else None
 
     @property
     def running(self) -> bool:
@@ -68,7 +71,7 @@ class ModelJobs:
     def cancel(self) -> None:
         if self._job:
             self._job.cancel()
-        self._job = self._fitting = None
+        self._job = self._fitting = self._earlier_plan = None
 
     def apply(self) -> None:
         if not (self._job and hasattr(self._job.result, "apply")):
