@@ -29,3 +29,13 @@ def unknown_name(kind: str, name: object, known: Iterable[str]) -> UnknownNameEr
     else:
         hint = f"Choose from: {', '.join(choices)}." if choices else "There are none."
     return UnknownNameError(f"There is no {kind} {name!r}. {hint}")
+
+
+def wrong_kind(expected: str, given: object) -> InputError:
+    kind = type(given).__name__
+    hints = {
+        "Sample": " Put it in ir.Experiment(sample, measurements).",
+        "Dataset": " Put it in ir.Experiment(sample, data=[dataset]).",
+        "Series": " Give it a model, with ir.growth(series) or ir.Kinetics.",
+    }
+    return InputError(f"Expected an ir.{expected}, not {kind}.{hints.get(kind, '')}")

@@ -118,3 +118,14 @@ def test_bad_series_are_refused():
         ir.Series(Q, T, R.T)
     with pytest.raises(ir.InputError, match="no points"):
         ir.Series(Q, T, R * np.nan)
+
+
+def test_empty_and_unnormalised_series_say_what_is_wrong():
+    series = ir.examples.growth().series[::3]
+    with pytest.raises(ir.InputError, match=r"ir\.growth"):
+        ir.fit(series)
+    with pytest.raises(ir.InputError, match="above zero"):
+        ir.fit(ir.growth(series.replaced(r=series.r * 0)))
+    result = ir.fit(ir.growth(series.replaced(r=series.r * 1e5)), "local")
+    assert not result.trusted
+    assert "normalise" in result.summary

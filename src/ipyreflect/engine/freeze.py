@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from .. import limits
-from ..errors import InputError
+from ..errors import InputError, wrong_kind
 from ..model.dataset import Dataset
 from ..model.experiment import Experiment
 from ..model.instrument import Instrument, Monochromatic
@@ -36,7 +36,7 @@ _kept: WeakKeyDictionary[Experiment, tuple[object, list[Parameter], Problem]] = 
 
 def static_experiment(experiment: object) -> Experiment:
     if not isinstance(experiment, Experiment) or isinstance(experiment, Kinetics):
-        raise InputError(f"Expected an ir.Experiment, not {type(experiment).__name__}.")
+        raise wrong_kind("Experiment", experiment)
     return experiment
 
 

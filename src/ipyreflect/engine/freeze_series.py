@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Indices
-from ..errors import InputError
+from ..errors import wrong_kind
 from ..model.kinetics import Kinetics
 from ..model.layer_by_layer import LayerByLayer
 from ..model.layers import Row
@@ -41,7 +41,7 @@ def freeze_series(
 ) -> SeriesProblem:
     """The problem of its own series, or of another."""
     if not isinstance(kinetics, Kinetics):
-        raise InputError(f"Expected an ir.Kinetics, not {type(kinetics).__name__}.")
+        raise wrong_kind("Kinetics", kinetics)
     with batch:
         series = kinetics.series if series is None else series
         freezer = _SeriesFreezer(

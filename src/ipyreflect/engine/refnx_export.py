@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..errors import InputError
+from ..errors import InputError, wrong_kind
 from ..model.link import Link
 from ..model.node import batch
 from ..model.parameter import Parameter
@@ -23,7 +23,7 @@ def to_refnx(
     from refnx.reflect import SLD, Slab, Structure
 
     if not isinstance(sample, Sample):
-        raise InputError(f"Expected an ir.Sample, not {type(sample).__name__}.")
+        raise wrong_kind("Sample", sample)
     if sample.flips_spins:
         raise InputError("A sample with a magnetic_angle has no plain refnx Structure.")
     if sample.is_magnetic and spin is None:

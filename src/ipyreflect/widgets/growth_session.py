@@ -16,7 +16,7 @@ from ..engine.portable import borrows
 from ..engine.problem import Curve
 from ..engine.series_forward import forward_of
 from ..engine.series_problem import SeriesProblem
-from ..errors import InputError
+from ..errors import InputError, wrong_kind
 from ..model.kinetics import Kinetics
 from ..model.laws import Spline
 from ..model.series import Series
@@ -54,7 +54,7 @@ class _Picture:
 class GrowthSession(Session[Kinetics]):
     def __init__(self, model: Kinetics) -> None:
         if not isinstance(model, Kinetics):
-            raise InputError(f"Expected an ir.Kinetics, not {type(model).__name__}.")
+            raise wrong_kind("Kinetics", model)
         super().__init__(model)
         self.jobs = ModelJobs(model, self.history, self.redraw_soon)
         self.degradation = Degradation()

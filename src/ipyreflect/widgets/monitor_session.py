@@ -14,7 +14,7 @@ from ..analysis.assessment import Assessment, Status, assess
 from ..analysis.progress import Progress
 from ..analysis.stopping import checked_targets
 from ..engine.kernel import load_kernel
-from ..errors import InputError
+from ..errors import wrong_kind
 from ..io.files import PathLike
 from ..io.load import load_content
 from ..io.scan import Options
@@ -46,7 +46,7 @@ class MonitorSession(Session[Experiment]):
         prepare: Callable[[Dataset], object] | None,
     ) -> None:
         if not isinstance(model, Experiment):
-            raise InputError(f"Expected an ir.Experiment, not {type(model).__name__}.")
+            raise wrong_kind("Experiment", model)
         super().__init__(model)
         self.watch = None if path is None else FileWatch(path)
         self.options, self._callback, self._prepare = options, callback, prepare

@@ -75,6 +75,8 @@ def solve_series(
     random, minima = np.random.default_rng(seed), problem.x[None]
     if not problem.x.size:
         raise InputError("No parameter is free, so there is nothing to fit.")
+    if (measured := problem.curves[0].r) is not None and not (measured > 0).any():
+        raise InputError("No point of the series is above zero, so there is nothing to fit.")
     if checked_choice("For a series, method", method, ("global", "local")) == "global":
         guesses = (
             [problem.x]
@@ -254,9 +256,15 @@ class KineticFit(FitResult):
     @property
     def summary(self) -> str:
         if not self.trusted:
-            return f"Not trusted: {'; '.join(self.complaints)}. Try a spline in place of the law."
+            return f"Not trusted: {'; '.join(self.complaints)}. {self._advice()}"
         left = f" The data leave open: {', '.join(self.left_open)}." if self.left_open else ""
         return f"The law describes the data: rms {figures(self.rms, 2)} in log R.{left}"
+
+    def _advice(self) -> str:
+        data = self.problem.curves[0].r
+        if data is not None and np.quantile(data, 0.98) > 3 * self._r.max():
+            return "The data are far above the model: normalise them, or set the scale."
+        return "Try a spline in place of the law."
 
     def table(self) -> Table:
         course = trajectory_table(self.t, self.trajectory, self.band, [])

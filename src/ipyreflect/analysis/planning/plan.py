@@ -66,7 +66,8 @@ class Plan(Tabular):
     def summary(self) -> str:
         if not self.measurements:
             return "The data have reached the targets already."
-        text = f"{len(self.measurements)} measurements in {figures(self.minutes, 4)} min"
+        count = len(self.measurements)
+        text = f"{count} measurement{'s' * (count > 1)} in {figures(self.minutes, 4)} min"
         text += f", at least {math.floor(1000 * self.efficiency) / 10:g} % efficient."
         if math.isinf(self.current_minutes):
             return f"{text} The present plan would never do as well."

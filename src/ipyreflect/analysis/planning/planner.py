@@ -76,6 +76,8 @@ class PlanTask:
                 experiment.measurements,
                 isinstance(experiment.instrument, Monochromatic),
             )
+            if minutes is None and not (targets or experiment.minutes):
+                raise InputError("No time is planned, so give minutes= or targets=.")
             self._budget = (
                 None
                 if minutes is None and targets

@@ -71,6 +71,8 @@ def scan(
             else checked_array(name, own).ravel()
             for name, own in given.items()
         }
+        if not all(axis.size for axis in axes.values()):
+            raise InputError("A scan needs at least one value along each axis.")
         of_plan = [name for name in axes if name in ("contrast", "angle")]
         of_sample = [name for name in axes if name not in of_plan]
         parameters = experiment.parameters
