@@ -51,8 +51,10 @@ export function mapsPanel(context: Context): Panel {
   function map(name: "data" | "model" | "residual", palette: Palette) {
     const canvas = html("canvas", "ir-map");
     const plot = new Plot({ name: `${name} map`, redraw, left: name === "data" ? 48 : 34 });
+    let drawn: MapsPart["data"] | undefined;
     const cross = svg("path", { class: "ir-crosshair" });
-    plot.content.append(cross);
+    const edge = svg("path", { class: "ir-crosshair-edge" });
+    plot.content.append(edge, cross);
     plot.element.prepend(canvas, html("div", "ir-chart-title ir-map-title", name));
     set(plot.element, { tabindex: 0, "aria-label": `Crosshair on the ${name} map` });
     const under = (event: MouseEvent): [number, number] => {
@@ -80,9 +82,8 @@ export function mapsPanel(context: Context): Panel {
     });
     const drawCursor = () => {
       const [t, q] = cursor();
-      set(cross, {
-        d: `M0 ${pixel(plot.y(t))}H${plot.width}M${pixel(plot.x(q))} 0V${plot.height}`,
-      });
+      const d = `M0 ${pixel(plot.y(t))}H${plot.width}M${pixel(plot.x(q))} 0V${plot.height}`;
+      for (const line of [edge, cross]) set(line, { d });
     };
     function redraw(): void {
       if (
@@ -91,13 +92,23 @@ export function mapsPanel(context: Context): Panel {
       )
         return;
       const image = new ImageData(part.q.length, part.t.length);
-      new Uint32Array(image.data.buffer).set(
-        Uint32Array.from(part[name], (level) => palette.table[level] ?? 0),
-      );
+      const [levels, pixels] = [part[name], new Uint32Array(image.data.buffer)];
+      let same = canvas.width === image.width && drawn?.length === levels.length;
+      for (let i = 0; i < levels.length; i++) {
+        pixels[i] = palette.table[levels[i] as number] as number;
+        same &&= levels[i] === drawn?.[i];
+      }
+      drawn = levels;
       const [left, top] = ["x", "y"].map((side) => plot.surface.getAttribute(side));
       const style = `left:${left}px;top:${top}px;width:${plot.width}px;height:${plot.height}px`;
-      set(canvas, { width: image.width, height: image.height, style });
-      canvas.getContext("2d")?.putImageData(image, 0, 0);
+      set(canvas, {
+        width: image.width,
+        height: image.height,
+        style,
+        "data-gaps": levels.includes(0),
+      });
+      // The data's map rarely changes, and an untouched canvas is not painted again.
+      if (!same) canvas.getContext("2d")?.putImageData(image, 0, 0);
       drawCursor();
     }
     return { element: plot.element, redraw, drawCursor };
