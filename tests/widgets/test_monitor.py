@@ -86,6 +86,26 @@ def test_a_re_reduced_run_is_never_counted_twice(watch, text_after, tmp_path, ag
     assert status(monitor).sigma == pytest.approx(once * np.sqrt(8 / 20), rel=0.03)
 
 
+@pytest.mark.parametrize("bins", [45, 70, 180])
+def test_a_renamed_and_rebinned_run_counts_once_and_another_run_adds(experiment, watch, bins):
+    plan = ir.Experiment(experiment.sample, [ir.Measurement(1.2, 10, 1260)])
+
+    def reduced(seed, count):
+        (raw,) = ir.simulate(plan, seed)
+        q, counts, incident = (
+            each.reshape(count, -1).sum(axis=1) for each in (raw.q, raw.counts, raw.incident)
+        )
+        return ir.Dataset(q * count / 1260, counts / incident, np.sqrt(counts) / incident)
+
+    monitor = watch(0.01, None)
+    monitor.push(reduced(1, 90), name="first")
+    once = status(monitor).sigma
+    monitor.push(reduced(1, bins), name="again")
+    assert status(monitor).sigma == pytest.approx(once, rel=0.1)
+    monitor.push(reduced(2, 90), name="other")
+    assert status(monitor).sigma == pytest.approx(once / np.sqrt(2), rel=0.1)
+
+
 def test_half_written_broken_and_vanished_files_never_give_reached(watch, text_after, tmp_path):
     calls, file, whole = [], tmp_path / "run.dat", text_after(8)
     file.write_text(whole)

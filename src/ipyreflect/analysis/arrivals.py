@@ -98,9 +98,32 @@ def share_neutrons(first: Dataset, second: Dataset, residuals: tuple[Floats, Flo
     _, here, there = np.intersect1d(first.q.round(6), second.q.round(6), return_indices=True)
     if here.size and np.array_equal(first.r, second.r):
         return True
-    if here.size < 20:
+    alike = residuals[0][here], residuals[1][there]
+    if here.size < 0.8 * min(len(first), len(second)) or len(first) != len(second):
+        coarse, fine = sorted(zip((first.q, second.q), residuals, strict=True), key=_size)
+        alike = _in_the_same_bins(*coarse, *fine) or alike
+    if alike[0].size < 20:
         return False
     # Differences between neighbours keep the noise and lose a smooth misfit that both may have.
-    one, other = np.diff(residuals[0][here]), np.diff(residuals[1][there])
+    one, other = map(np.diff, alike)
     norm = float(np.sqrt((one @ one) * (other @ other)))
-    return bool(one @ other > norm * min(0.9, 5 / np.sqrt(here.size)))
+    return bool(one @ other > norm * min(0.85, 5 / np.sqrt(alike[0].size)))
+
+
+def _size(curve: tuple[Floats, Floats]) -> int:
+    return curve[0].size
+
+
+def _in_the_same_bins(
+    q: Floats, residuals: Floats, fine_q: Floats, fine_residuals: Floats
+) -> tuple[Floats, Floats] | None:
+    """Both curves' residuals in the first one's bins, if they cover much the same range."""
+    order = np.argsort(q)
+    q, residuals = q[order], residuals[order]
+    inside = (fine_q >= q[0]) & (fine_q <= q[-1])
+    bins = np.searchsorted((q[1:] + q[:-1]) / 2, fine_q[inside])
+    counts, sums = (np.bincount(bins, each, q.size) for each in (None, fine_residuals[inside]))
+    filled = counts > 0
+    if min(inside.mean(), filled.mean()) < 0.7:
+        return None
+    return residuals[filled], sums[filled] / np.sqrt(counts[filled])

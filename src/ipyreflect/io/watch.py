@@ -14,7 +14,8 @@ _UNFINISHED = re.compile(
     r"^[.~]|(~|\.(tmp|temp|part|partial|swp|bak|lock|log|png|pdf|py|ipynb))$", re.IGNORECASE
 )
 _VERSION = re.compile(
-    r"([\s_.-]+(v\d+|rev\d+|copy(\s*\d+)?|new|old|final|re-?reduced)|\s*\(\d+\))+$", re.IGNORECASE
+    r"([\s_.-]+(v\d+|rev\d+|copy(\s*\d+)?|new|old|final|re-?(reduced|binned))|\s*\(\d+\))+$",
+    re.IGNORECASE,
 )
 # A file that is deleted and written again is gone for less than this many seconds.
 _GRACE = 2.0
