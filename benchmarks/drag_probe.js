@@ -12,16 +12,19 @@
     return { header: json(1), parent: json(2), json, buffers: Number(view.getBigUint64(0, true)) - 6 };
   }
 
-  let waiting = false;
+  let [waiting, pictured] = [false, null];
   function received({ data }) {
     if (!(data instanceof ArrayBuffer)) return;
     const { header, parent, buffers } = parts(data);
     probe.inEffect = probe.inputs.get(parent.msg_id) ?? probe.inEffect;
-    if (header.msg_type !== "comm_msg" || buffers < 1 || probe.inEffect === null || waiting) return;
+    if (header.msg_type !== "comm_msg" || buffers < 1 || probe.inEffect === null) return;
+    // Noted now: by the time of the paint, the kernel may have started on a later value.
+    pictured = probe.inEffect;
+    if (waiting) return;
     waiting = true;
     // Queued behind the widget's own handling; the last timeout runs once the frame is painted.
     setTimeout(() => requestAnimationFrame(() => {
-      const input = probe.inEffect;
+      const input = pictured;
       waiting = false;
       setTimeout(() => probe.paints.push([performance.now(), input]));
     }));
