@@ -142,7 +142,7 @@ def series_of_frames(
 
 
 def _of_table(block: Block, layout: str | None, options: Options) -> Series:
-    numbers = block.numbers[:, ~np.isnan(block.numbers).all(axis=0)]
+    numbers = block.numbers[:, block.filled]
     named = find_headings(block.preamble, block.numbers.shape[1], block.dialect) or []
     repeated_times = len(numbers) > 3 and np.unique(numbers[:, 0]).size <= len(numbers) / 2
     if options.columns is not None or {"t", "q"} <= {each.role for each in named}:
@@ -222,10 +222,9 @@ def _of_matrix(block: Block, numbers: Floats, layout: str | None, options: Optio
 def _times_in_headings(block: Block) -> Floats | None:
     """From headings such as "t=12.5" or "30 s", if they differ only in their number."""
     cells = block.dialect.cells(block.preamble[-1].lstrip("# ")) if block.preamble else []
-    used = ~np.isnan(block.numbers[:, 1:]).all(axis=0)
     found = [
         re.fullmatch(r"(\D*)(\d+(?:[.,]\d+)?)(\D*)", cell)
-        for cell, filled in zip(cells[1:], np.ravel(used), strict=False)
+        for cell, filled in zip(cells[1:], block.filled[1:], strict=False)
         if filled
     ]
     words = {f"{match[1]} {match[3]}".lower() if match else "" for match in found}

@@ -33,7 +33,7 @@ def load_instrument(
     duration = checked_number("minutes", minutes, 1e-9)
     with naming(path):
         (block,) = read_blocks(as_text(read_bytes(path)), lambda *_: False)
-        table = block.numbers[:, ~np.isnan(block.numbers).all(axis=0)]
+        table = block.numbers[:, block.filled]
         if table.shape[1] > 3:
             raise InputError("it must have wavelength, counts and at most their errors.")
         wavelength, counts = table.T[:2]

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import limits
-from ..arrays import Floats
+from ..arrays import Flags, Floats
 from ..errors import InputError
 
 _COMMENT = ("#", "%", "!", "//", "*", '"#')
@@ -65,6 +65,11 @@ class Block:
     dialect: Dialect
     #: A matrix's label in its top left cell.
     corner: str = ""
+
+    @property
+    def filled(self) -> Flags:
+        """The columns that hold any number. A trailing separator leaves one empty."""
+        return np.asarray(~np.isnan(self.numbers).all(axis=0))
 
 
 def read_blocks(

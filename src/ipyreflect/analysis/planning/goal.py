@@ -45,16 +45,7 @@ class Goal:
                 raise InputError("Give targets or interest, not both.")
             wanted = checked_targets(targets, free)
             return cls(list(wanted), np.array(list(wanted.values())), "each", worst)
-        names = (
-            free
-            if interest is None
-            else [interest]
-            if isinstance(interest, str)
-            else list(dict.fromkeys(interest))
-        )
-        for name in names or [""]:
-            if name not in free:
-                raise unknown_name("free parameter", name, free)
+        names = free if interest is None else checked_interest(interest, "free parameter", free)
         chosen: Any = checked_choice("criterion", criterion, ("A", "D", "E"))
         return cls(names, problem.free.span[[free.index(name) for name in names]], chosen, worst)
 
@@ -74,6 +65,15 @@ class Goal:
     def undetermined(self, problem: Problem, matrix: Floats) -> list[str]:
         lost = Inversion(matrix).undetermined
         return [name for name in self.names if lost[problem.free.names.index(name)]]
+
+
+def checked_interest(interest: Iterable[str] | str, kind: str, known: list[str]) -> list[str]:
+    """One name or several, as a list with each of them once."""
+    names = [interest] if isinstance(interest, str) else list(dict.fromkeys(interest))
+    for name in names or [""]:
+        if name not in known:
+            raise unknown_name(kind, name, known)
+    return names
 
 
 def scenarios(problem: Problem, robust: str | None, over: Posterior | None, seed: int) -> Floats:

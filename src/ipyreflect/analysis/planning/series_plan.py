@@ -9,7 +9,6 @@ import numpy as np
 from ...engine.freeze_series import freeze_series
 from ...engine.jacobian import sensitivity
 from ...engine.series_forward import forward_of
-from ...errors import unknown_name
 from ...model.kinetics import Kinetics
 from ...model.series import Series
 from ...model.traits import checked_number, checked_whole
@@ -19,6 +18,7 @@ from ..kinetics.fit import course_slopes
 from ..kinetics.frames import frame_columns
 from ..kinetics.study import random_film
 from .design import Design, least_possible
+from .goal import checked_interest
 
 # A share that is spread over all points, so that the fit can tell a film from its aliases.
 _SPREAD = 0.1
@@ -69,16 +69,8 @@ def plan_series(
     )
     problem = freeze_series(kinetics, grid)
     names = {problem.names[column]: column for column in frame_columns(problem)}
-    wanted = (
-        list(names)[:1]
-        if interest is None
-        else [interest]
-        if isinstance(interest, str)
-        else list(interest)
-    )
-    for name in wanted:
-        if name not in names:
-            raise unknown_name("trajectory", name, names)
+    courses = list(names)
+    wanted = courses[:1] if interest is None else checked_interest(interest, "trajectory", courses)
     random, span = np.random.default_rng(seed), problem.free.span
     others = [
         random_film(problem, random) for _ in range(checked_whole("films", films, 1, 100) - 1)
