@@ -84,6 +84,7 @@ function corner(part: CornerPart, size: Domain): SVGElement[] {
   const text = (x: number, y: number, anchor: string, content: string) =>
     svg("text", { x, y, "text-anchor": anchor, style }, content);
   const marks: SVGElement[] = [];
+  let labelledTo = 0;
   for (const [row, name] of part.names.entries()) {
     const unit = part.units[row] ?? "";
     const sigmas = `σ ${figures(part.sampled_sigma[row] as number)} sampled, ${figures(part.sigma[row] as number)} by Fisher`;
@@ -122,8 +123,12 @@ function corner(part: CornerPart, size: Domain): SVGElement[] {
       ),
     );
     const [across, up] = [along(part, row, cell[0]), along(part, row, cell[1])];
-    for (const tick of across.ticks)
-      marks.push(text(x + across.at(tick.value), base + 10, "middle", tick.text));
+    for (const tick of across.ticks) {
+      const [centre, half] = [x + across.at(tick.value), 3 * tick.text.length];
+      if (centre - half < labelledTo + 3) continue;
+      labelledTo = centre + half;
+      marks.push(text(centre, base + 10, "middle", tick.text));
+    }
     for (const tick of row ? up.ticks : [])
       marks.push(text(left - 4, row * tall + cell[1] - up.at(tick.value) + 3, "end", tick.text));
   }

@@ -144,7 +144,8 @@ class ScanView(FollowingChart):
                     np.broadcast_to(x, heights.shape)[heights > 0],
                     heights[heights > 0],
                 )
-            self._chart.axes[1].label = f"{measure}, in each parameter's unit"
+            unit = "in each parameter's unit" if measure == "σ" else "per unit squared"
+            self._chart.axes[1].label = f"{measure}, {unit}"
             self.message.value = text_html(
                 f"{legend(self.scan.names)} &ensp; Click a line to use that point."
             )
