@@ -10,6 +10,9 @@ from .analysis.entry import simulate as simulate
 from .analysis.entry import trajectory as trajectory
 from .analysis.entry import verdict as verdict
 from .analysis.kinetics.study import degradation_study as degradation_study
+from .analysis.network.prediction import predict as predict
+from .analysis.network.training import train as train
+from .analysis.network.weights import load_network as load_network
 from .analysis.noise import compare_noise as compare_noise
 from .analysis.planning.entry import optimise as optimise
 from .analysis.planning.sample_design import optimise_sample as optimise_sample

@@ -6,13 +6,19 @@ import { byIndex, html, type Item, Keyed, seriesClass, set, setText, svg } from 
 import { legend } from "./legend";
 import { Plot } from "./plot";
 
-const CLASSES = { line: "ir-line", points: "ir-points", bars: "ir-columns" };
+const CLASSES = {
+  line: "ir-line",
+  faint: "ir-line ir-faint-line",
+  points: "ir-points",
+  bars: "ir-columns",
+};
 
 const shifted = (mark: Mark, sign: number) =>
   mark.spread.map((spread, i) => (mark.y[i] as number) + sign * spread);
 
 function markPath(plot: Plot, mark: Mark): string {
-  if (mark.kind === "line") return linePath(mark.x, mark.y, plot.x, plot.y);
+  if (mark.kind === "line" || mark.kind === "faint")
+    return linePath(mark.x, mark.y, plot.x, plot.y);
   const width = 0.84 * (plot.x(1) - plot.x(0));
   let path = "";
   for (const [i, value] of mark.y.entries()) {
@@ -113,7 +119,9 @@ export function chartsPanel(
       const part = parts[name];
       lastOnly = part?.shared_x ? part.charts.length - 1 : -1;
       charts.update(part?.charts ?? []);
-      key.update(part?.charts[0]?.marks.filter((mark) => mark.label) ?? []);
+      key.update(
+        part?.charts[0]?.marks.filter((mark) => mark.label && mark.kind !== "faint") ?? [],
+      );
     },
   };
 }

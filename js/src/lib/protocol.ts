@@ -175,7 +175,7 @@ export interface TargetsPart {
 }
 
 export interface Mark {
-  kind: "line" | "points" | "bars";
+  kind: "line" | "faint" | "points" | "bars";
   label: string;
   colour: number;
   x: Float64Array;

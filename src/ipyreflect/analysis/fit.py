@@ -10,7 +10,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..engine.freeze import Freezer, static_experiment
-from ..engine.likelihood import STATISTICS, Likelihood
+from ..engine.likelihood import STATISTICS, Likelihood, Statistic
 from ..engine.portable import detached
 from ..engine.problem import Problem
 from ..engine.series_forward import forward_of
@@ -158,17 +158,33 @@ class FitResult(Tabular):
         self.searched = Named(
             zip(self.names, map(tuple, np.transpose(box).tolist()), strict=True) if box else ()
         )
-        #: For each data set: "poisson", "chi2", or "relative" where it has no error bars.
-        self.statistics = likelihood.statistics
-        r = self.info.sensitivity.r
-        self.residuals = likelihood.residuals_by_curve(r)
-        #: The sum of the squared residuals; for counts, the Poisson deviance.
-        self.chi2 = float(likelihood.misfit(r))
-        found = goodness(likelihood, r)
+        found = goodness(likelihood, self._r)
         self.reduced_chi2, self.complaints = found.reduced_chi2, found.complaints
         self.trusted = not self.complaints
         self.widening = 1.0 if self.trusted else math.sqrt(max(self.reduced_chi2, 1))
         self.sigma = Named((name, sigma * self.widening) for name, sigma in self.info.sigma.items())
+
+    @cached_property
+    def _r(self) -> Floats:
+        return self.info.sensitivity.r
+
+    @property
+    def statistics(self) -> dict[str, Statistic]:
+        """For each data set: "poisson", "chi2", or "relative" where it has no error bars."""
+        return self.likelihood.statistics
+
+    @cached_property
+    def residuals(self) -> dict[str, Floats]:
+        return self.likelihood.residuals_by_curve(self._r)
+
+    @cached_property
+    def chi2(self) -> float:
+        """The sum of the squared residuals; for counts, the Poisson deviance."""
+        return float(self.likelihood.misfit(self._r))
+
+    @cached_property
+    def determined(self) -> Named[bool]:
+        return self.info.determined
 
     @property
     def covariance(self) -> Floats:
@@ -231,7 +247,7 @@ class FitResult(Tabular):
             (
                 name,
                 figures(self.values[name], 6),
-                figures(self.sigma[name]) if self.info.determined[name] else "not determined",
+                figures(self.sigma[name]) if self.determined[name] else "not determined",
                 self.units[name],
                 "{} to {}".format(*map(figures, self.searched[name])) if self.searched else "",
                 self.verdict.reasons[name] if self.trusted else "",

@@ -1,7 +1,8 @@
 """Many seeded trials on one problem, on any executor, with the same answer on each."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Executor
+from contextlib import closing
 from typing import Any, TypeVar
 
 import numpy as np
@@ -25,21 +26,25 @@ def run_trials(
     report: Report,
 ) -> list[T]:
     """`trial(problem, case, random)` for each case. Each has random numbers of its own."""
-    jobs = list(zip(cases, np.random.SeedSequence(seed).spawn(len(cases)), strict=True))
     results: list[T] = []
+    with closing(start_trials(problem, trial, cases, seed, executor)) as finished:
+        for done in range(len(cases)):
+            report(Progress(f"{done} of {len(cases)} trials", done / len(cases), results.copy))
+            results.append(next(finished))
+    return results
 
-    def tell() -> None:
-        report(
-            Progress(
-                f"{len(results)} of {len(jobs)} trials", len(results) / len(jobs), results.copy
-            )
-        )
 
+def start_trials(
+    problem: Problem,
+    trial: Trial[T],
+    cases: Sequence[Any],
+    seed: int | Sequence[int],
+    executor: Executor | None,
+) -> Generator[T, None, None]:
+    """The results in order. An executor begins at once; closing the results cancels the rest."""
+    jobs = list(zip(cases, np.random.SeedSequence(seed).spawn(len(cases)), strict=True))
     if executor is None:
-        for case, own_seed in jobs:
-            tell()
-            results.append(trial(problem, case, np.random.default_rng(own_seed)))
-        return results
+        return (trial(problem, case, np.random.default_rng(own)) for case, own in jobs)
     content = packed(problem)
     if content is None:
         raise InputError(
@@ -51,14 +56,19 @@ def run_trials(
         executor.submit(_run_some, content, trial, jobs[i : i + size])
         for i in range(0, len(jobs), size)
     ]
-    try:
-        for future in futures:
-            tell()
-            results += future.result()
-    finally:
-        for future in futures:
-            future.cancel()
-    return results
+
+    def results() -> Generator[Any, None, None]:
+        try:
+            yield
+            for future in futures:
+                yield from future.result()
+        finally:
+            for future in futures:
+                future.cancel()
+
+    started = results()
+    next(started)  # from here on, closing it reaches the `finally`
+    return started
 
 
 def _run_some(

@@ -1,6 +1,7 @@
 """How long jobs report, and are stopped."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,3 +21,20 @@ Report = Callable[[Progress], None]
 
 def silent(_: Progress) -> None:
     pass
+
+
+@contextmanager
+def progress_bar(unless: Report | None) -> Iterator[Report]:
+    """A bar in the terminal or the notebook, for those who give no Report of their own."""
+    if unless is not None:
+        yield unless
+        return
+    from tqdm.auto import tqdm
+
+    with tqdm(total=1, bar_format="{l_bar}{bar}| {elapsed}, {remaining} left") as bar:
+
+        def report(step: Progress) -> None:
+            bar.set_description(step.text, refresh=False)
+            bar.update((step.fraction or 0) - bar.n)
+
+        yield report

@@ -55,6 +55,7 @@ def freeze_series(
         curve, frame = _curve(series, static.curves[0].parts, settings)
         drives = tuple(
             Drive(
+                type(law).__name__,
                 law.course(),
                 [columns[parameter] for parameter in law.own.values()],
                 [columns[target] for target in law.targets],

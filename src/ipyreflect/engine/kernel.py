@@ -1,8 +1,12 @@
 """The call into refnx's reflectivity kernel."""
 
 import os
+import sys
 from collections.abc import Sequence
 from functools import cache
+from importlib.machinery import PathFinder
+from importlib.util import find_spec, module_from_spec
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -19,10 +23,23 @@ CHANNELS = ("up", "up-down", "down-up", "down")
 
 @cache
 def load_kernel() -> Any:
-    # Not refnx.reflect.abeles: any code can switch that global to another back end.
-    from refnx.reflect import _creflect
+    """refnx's compiled module by itself.
 
-    return _creflect
+    Importing it through refnx.reflect would load scipy.stats, numba and matplotlib, which takes two
+    seconds. And any code can switch refnx.reflect.abeles to another back end.
+    """
+    package = find_spec("refnx")
+    assert package
+    assert package.origin
+    folder = str(Path(package.origin).with_name("reflect"))
+    spec = PathFinder.find_spec("refnx.reflect._creflect", [folder])
+    assert spec
+    assert spec.loader
+    imported = spec.name in sys.modules
+    spec.loader.exec_module(module := module_from_spec(spec))
+    if not imported:  # or a later import would not make it an attribute of refnx.reflect
+        sys.modules.pop(spec.name, None)
+    return module
 
 
 def unsmeared(q: Floats, stacks: Sequence[Floats]) -> Floats:

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Protocol, Self
+from itertools import compress
+from typing import Any, Protocol, Self
 
 import numpy as np
 
@@ -41,6 +42,14 @@ class FreeParameters:
     @property
     def ranged(self) -> Flags:
         return self.closed_below & self.closed_above
+
+    def without(self, column: int) -> Self:
+        kept = self.columns != column
+        parts: dict[str, Any] = {
+            name: tuple(compress(each, kept)) if isinstance(each, tuple) else each[kept]
+            for name, each in vars(self).items()
+        }
+        return replace(self, **parts)
 
 
 @dataclass(frozen=True, eq=False)

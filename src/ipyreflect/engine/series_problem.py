@@ -15,6 +15,7 @@ from .problem import Problem
 class Drive(NamedTuple):
     """A frozen law: which columns it reads, which it sets, and their physical limits."""
 
+    law: str
     course: Course
     inputs: list[int]
     targets: list[int]
@@ -43,7 +44,7 @@ class SeriesProblem(Problem):
         """All values at each time, as rows × frames × columns."""
         clock = self.clock(values, times)
         frames = np.repeat(values[:, None], clock.shape[1], axis=1)
-        for course, inputs, targets, limits in self.drives:
+        for _, course, inputs, targets, limits in self.drives:
             # Most steps of a Jacobian leave a law alone, so each distinct row is worked out once.
             distinct: dict[bytes, int] = {}
             first = [

@@ -42,13 +42,13 @@ def naming(file: object) -> Iterator[None]:
         raise InputError(f"{file}: {error}") from None
 
 
-def write_atomically(path: PathLike, content: str) -> None:
+def write_atomically(path: PathLike, content: str | bytes) -> None:
     """If writing fails, any earlier file of this name is left whole."""
     target = Path(path).expanduser().resolve()
     with tempfile.TemporaryDirectory(dir=target.parent, prefix=".ipyreflect-") as folder:
         draft = Path(folder) / target.name
-        with draft.open("w", encoding="utf-8", newline="\n") as file:
-            file.write(content)
+        with draft.open("wb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
             file.flush()
             os.fsync(file.fileno())
         if target.exists():

@@ -10,6 +10,8 @@ from ..analysis.fisher import Information
 from ..analysis.kinetics.fit import KineticFit, KineticTask
 from ..analysis.kinetics.frames import FrameFits, frame_columns
 from ..analysis.kinetics.noise import series_information
+from ..analysis.network.prediction import Prediction, predicted
+from ..analysis.network.weights import Network, as_network
 from ..arrays import Floats
 from ..engine.freeze_series import freeze_series
 from ..engine.portable import borrows
@@ -24,6 +26,7 @@ from .estimates import uncertainty_part
 from .fields import Fields
 from .law_table import Degradation, law_table
 from .model_jobs import ModelJobs
+from .network_guess import NetworkGuess
 from .protocol import Editing, Request, Toolbar
 from .series_charts import cut_charts, film_charts, trajectory_charts
 from .series_maps import Raster
@@ -68,18 +71,24 @@ class GrowthSession(Session[Kinetics]):
         self._frozen: tuple[object, SeriesProblem] | None = None
         self._picture: tuple[object, _Picture] | None = None
         self._frames: tuple[Series, FrameFits] | None = None
+        self.network: Network | None = None
+        self._guess: tuple[object, NetworkGuess] | None = None
 
     @property
     def series(self) -> Series:
         return self._degraded(self.degradation, self.model.series)
 
     @property
-    def picture(self) -> _Picture:
-        """Of the model or, while there is one to look at, of a fit."""
+    def _problem(self) -> SeriesProblem:
         state = (self.model.revision, self.series)
         if self._frozen is None or self._frozen[0] != state:
             self._frozen = (state, freeze_series(self.model, self.series))
-        problem, preview = self._frozen[1], self.jobs.preview
+        return self._frozen[1]
+
+    @property
+    def picture(self) -> _Picture:
+        """Of the model or, while there is one to look at, of a fit."""
+        problem, preview = self._problem, self.jobs.preview
         size = _COARSE if self.dragging else _FINE
         layout = (problem.curves[0], size)
         if layout not in self._layouts:
@@ -96,6 +105,19 @@ class GrowthSession(Session[Kinetics]):
             self._picture = (key, _Picture(shown, *self._layouts[layout]))
         return self._picture[1]
 
+    @property
+    def guess(self) -> NetworkGuess:
+        """It depends on the data and on what is fixed, so a drag of a law leaves it alone."""
+        problem = self._problem
+        fixed = np.delete(problem.values, [*problem.free.columns, *problem.driven])
+        key = (self.series, self.network, problem.free.names, fixed.tobytes(), self.model.laws)
+        if self._guess is None or self._guess[0] != key:
+            self._guess = (
+                key,
+                NetworkGuess(self.model, self.series, self.degradation, self.network),
+            )
+        return self._guess[1]
+
     def evaluate(self) -> None:
         _ = self.picture.maps
 
@@ -110,7 +132,12 @@ class GrowthSession(Session[Kinetics]):
             return lambda: self.jobs.fit(KineticTask(self.model, self.series), method)
 
         own = {"fit": fit("global"), "quick fit": fit("local"), "use a spline": self._use_spline}
+        own["predict"] = self._predict
         return super().commands() | self.jobs.commands() | own
+
+    def _predict(self) -> None:
+        task, network = KineticTask(self.model, self.series), as_network(self.network)
+        self.jobs.estimate(task, lambda _: predicted(task, network))
 
     def _use_spline(self) -> None:
         """All that single frames vary gets a spline, through the course that is on show."""
@@ -149,7 +176,7 @@ class GrowthSession(Session[Kinetics]):
         if name == "toolbar":
             return self._toolbar()
         picture, fitted = self.picture, self.jobs.fitted
-        if isinstance(fitted, KineticFit):
+        if isinstance(fitted, KineticFit) and not isinstance(fitted, Prediction):
             self._frames = (self.series, fitted.frames)
         if name == "maps":
             return picture.raster.part(*picture.maps, self.cursor)
@@ -160,7 +187,9 @@ class GrowthSession(Session[Kinetics]):
         info = fitted.info if fitted else picture.info
         if name == "trajectory":
             frames = self._frames[1] if self._frames and self._frames[0] is self.series else None
-            return trajectory_charts(info, frames, self.cursor[0])
+            # A drag of the points or counts shows one prediction, and its end the spread.
+            repeats = vars(self.guess).get("repeats", []) if self.dragging else self.guess.repeats
+            return trajectory_charts(info, frames, self.cursor[0], self.guess.prediction, repeats)
         if name == "uncertainty":
             return uncertainty_part(
                 info,
@@ -183,9 +212,12 @@ class GrowthSession(Session[Kinetics]):
     def _toolbar(self) -> Toolbar:
         fitted, measured = self.jobs.fitted, self.model.series.r is not None
         has_law = not all(isinstance(law, Spline) for law in self.model.laws)
-        actions = ["Fit", "Quick fit"] * measured + ["Use a spline"] * bool(
-            fitted and not fitted.trusted and has_law
-        )
+        prediction, job = self.guess.prediction, self.jobs.describe()
+        actions = ["Fit", "Quick fit"] * measured + ["Predict"] * bool(prediction)
+        actions += ["Use a spline"] * bool(fitted and not fitted.trusted and has_law)
+        notes = [*self.model.notes(), *self.model.series.notes[:3]]
+        if prediction and not prediction.trusted and not job:
+            notes.append(f"No prediction is drawn: {prediction.complaints[0]}.")
         inspected = self._fields().inspected(self.selected, {})
         editing = Editing(
             can_undo=self.history.can_undo, can_redo=self.history.can_redo, inspected=inspected
@@ -193,6 +225,6 @@ class GrowthSession(Session[Kinetics]):
         return Toolbar(
             editing=editing,
             actions=actions,
-            job=self.jobs.describe(),
-            notes=[*self.model.notes(), *self.model.series.notes[:3]],
+            job=job,
+            notes=notes,
         )

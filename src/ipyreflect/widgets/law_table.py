@@ -24,10 +24,12 @@ class Degradation:
     points: int | None = None
     counts: float | None = None
 
-    def of(self, series: Series) -> Series:
-        # The seeds stay, so that a slider takes points away and does not shuffle them.
-        noisy = series if self.counts is None or series.r is None else series.noisy(self.counts, 0)
-        return noisy if self.points is None else noisy.sparse(self.points, 0)
+    def of(self, series: Series, seed: int = 0) -> Series:
+        # The seed stays, so that a slider takes points away and does not shuffle them.
+        noisy = (
+            series if self.counts is None or series.r is None else series.noisy(self.counts, seed)
+        )
+        return noisy if self.points is None else noisy.sparse(self.points, seed)
 
     def changed(self, what: str, value: float | str, series: Series) -> "Degradation":
         number = None if value == "" else checked_number(what, typed_number(what, value), 1)

@@ -6,6 +6,7 @@ from ..analysis.fit import FitResult, FitTask
 from ..analysis.planning.plan import Plan
 from ..analysis.planning.planner import PlanTask
 from ..analysis.posterior import Posterior, PosteriorTask
+from ..analysis.progress import Report
 from ..engine.problem import Problem
 from ..errors import InputError
 from ..model.experiment import Experiment
@@ -30,10 +31,10 @@ class ModelJobs:
         return {"cancel": self.cancel, "apply": self.apply}
 
     def fit(self, task: FitTask, method: str) -> None:
-        self._start(
-            BackgroundJob("Fitting", lambda report: task.run(method, report=report), self._changed),
-            task,
-        )
+        self.estimate(task, lambda report: task.run(method, report=report))
+
+    def estimate(self, task: FitTask, work: Callable[[Report], FitResult]) -> None:
+        self._start(BackgroundJob("Fitting", work, self._changed), task)
 
     def sample(self) -> None:
         task = PosteriorTask(self._experiment)

@@ -104,6 +104,11 @@ class Monitor(LiveView):
         return self.assessment.fit
 
     @property
+    def prediction(self) -> FitResult | None:
+        """Of a growing film: the network's, which is there some milliseconds after each frame."""
+        return getattr(self._session, "prediction", None)
+
+    @property
     def problems(self) -> list[str]:
         """What could not be read or fitted."""
         return list(self._session.problems.values())

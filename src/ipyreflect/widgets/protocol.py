@@ -217,7 +217,7 @@ class TargetsPart(TypedDict):
 
 
 class Mark(TypedDict):
-    kind: Literal["line", "points", "bars"]
+    kind: Literal["line", "faint", "points", "bars"]
     label: str
     colour: int
     x: Floats

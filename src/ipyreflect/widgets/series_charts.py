@@ -1,11 +1,14 @@
 """The GrowthView's line charts."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ..analysis.fisher import Information
 from ..analysis.kinetics.fit import course_and_band
 from ..analysis.kinetics.frames import FrameFits, frame_columns
 from ..analysis.kinetics.search import growth_drives
+from ..analysis.network.prediction import Prediction
 from ..arrays import Floats
 from ..engine.profile import sld_profile
 from ..engine.series_problem import SeriesProblem
@@ -36,6 +39,10 @@ def _chart(
     span: Floats = _NOTHING,
 ) -> Chart:
     return Chart(title=title, x_label=x, y_label=y, log=log, marks=marks, cursor=cursor, span=span)
+
+
+def course_unit(name: str) -> str:
+    return {"thickness": "Å", "roughness": "Å", "sld": SLD_UNIT}.get(name.rpartition(".")[2], "")
 
 
 def cut_charts(raster: Raster, model: Floats, cursor: tuple[float, float]) -> ChartsPart:
@@ -94,19 +101,29 @@ def film_charts(problem: SeriesProblem, time: float) -> ChartsPart:
 
 
 def trajectory_charts(
-    info: Information, frames: FrameFits | None, time: float | None
+    info: Information,
+    frames: FrameFits | None,
+    time: float | None,
+    prediction: Prediction | None = None,
+    repeats: Sequence[Floats] = (),
 ) -> ChartsPart:
     problem = info.problem
     assert isinstance(problem, SeriesProblem)
     columns, charts = frame_columns(problem)[:_MOST_CHARTS], []
     t = problem.times
-    for column, course, band in zip(columns, *course_and_band(info, columns, t), strict=True):
+    if prediction and not prediction.trusted:
+        prediction = None  # the toolbar says why
+    laws = zip(columns, *course_and_band(info, columns, t), strict=True)
+    for index, (column, course, band) in enumerate(laws):
         name = problem.names[column]
         marks = [_mark("line", 0, t, course, "law ± 1σ", band)]
         if frames and name in frames.trajectory:
             marks.append(_mark("points", 1, frames.t, frames.trajectory[name], "single frames"))
-        unit = {"thickness": "Å", "roughness": "Å", "sld": SLD_UNIT}.get(
-            name.rpartition(".")[2], ""
-        )
-        charts.append(_chart(name, "t", unit, marks, cursor=time))
+        if prediction and name in prediction.trajectory:
+            marks += [
+                _mark("faint", 2, prediction.t, other[index], "other noise") for other in repeats
+            ]
+            guess = prediction.trajectory[name], "network ± 1σ", prediction.band[name]
+            marks.append(_mark("line", 2, prediction.t, *guess))
+        charts.append(_chart(name, "t", course_unit(name), marks, cursor=time))
     return ChartsPart(charts=charts, shared_x=True)

@@ -9,6 +9,7 @@ import numpy as np
 from ..analysis.assessment import Assessment, Status
 from ..analysis.kinetics.fit import KineticFit, KineticTask
 from ..analysis.kinetics.forecast import arrival
+from ..analysis.network.prediction import Prediction, try_predicted
 from ..analysis.progress import Progress
 from ..errors import InputError
 from ..io.series import frame_numbers, series_of_content, series_of_frames, single_frame
@@ -22,6 +23,13 @@ from .series_charts import trajectory_charts
 _FEWEST_FRAMES = 5
 
 
+def _contradicts(prediction: Prediction, fit: KineticFit) -> bool:
+    """A fit that went on from the last one may be a fringe off, and a new search would tell."""
+    name, course = next(iter(fit.trajectory.items()))
+    low, high = (end[-1] for end in prediction.interval(name))
+    return prediction.trusted and not 2 * low - high <= course[-1] <= 2 * high - low
+
+
 class SeriesMonitorSession(MonitorSession):
     """A watched file holds the whole series. In a folder or a pattern, each file is a frame."""
 
@@ -31,6 +39,7 @@ class SeriesMonitorSession(MonitorSession):
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
         self._whole: Series | None = None
+        self.prediction: Prediction | None = None
         self._frames: dict[Any, Dataset] = {}
 
     def target_names(self) -> list[str]:
@@ -80,6 +89,8 @@ class SeriesMonitorSession(MonitorSession):
             self.publish(Assessment({name: Status(name, value) for name, value in targets.items()}))
             return
         task, last = KineticTask(self.model, series), self.assessment.fit
+        self.prediction = try_predicted(task)
+        self.redraw_soon()  # it is drawn while the fit runs
         fit = None
         if (
             isinstance(last, KineticFit)
@@ -93,16 +104,21 @@ class SeriesMonitorSession(MonitorSession):
             fit = warm.run("local", report=tick)
             # The last solution may have been a false one, which the new frames now tell.
             fit = fit if fit.trusted and fit.level < 1.3 * last.level + 0.01 else None
+        if fit and self.prediction and _contradicts(self.prediction, fit):
+            fit = None
         fit = fit or task.run(report=tick)
         statuses = {name: arrival(fit, name, value) for name, value in targets.items()}
         self.publish(Assessment(statuses, fit, notes=[f"{len(series)} frames.", fit.summary]))
 
     def part(self, name: str) -> Any:
         fit = self.assessment.fit
+        if name == "trajectory" and isinstance(fit, KineticFit):
+            return trajectory_charts(fit.info, fit.frames, None, self.prediction)
         if name == "trajectory":
+            guess = self.prediction
             return (
-                trajectory_charts(fit.info, fit.frames, None)
-                if isinstance(fit, KineticFit)
+                trajectory_charts(guess.info, None, None, guess)
+                if guess and guess.trusted
                 else None
             )
         part = super().part(name)

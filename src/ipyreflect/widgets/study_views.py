@@ -15,6 +15,7 @@ from ..model.experiment import Experiment
 from ..model.kinetics import Kinetics
 from ..tables import Tabular
 from .charts import JobChart, colour, figure, legend, side_by_side, text_html
+from .series_charts import course_unit
 
 
 def _with_table(charts: list[Any], key: str, result: Tabular) -> list[Any]:
@@ -165,7 +166,14 @@ def _degradation(study: DegradationStudy) -> list[Any]:
             )
             for source in sources
         ]
-        return figure(marks, scales["x"], scales["y"], label, "error", name)
+        return figure(
+            marks,
+            scales["x"],
+            scales["y"],
+            label,
+            f"error ({unit})" if (unit := course_unit(name)) else "error",
+            name,
+        )
 
     labels = {"points": "points", "counts": "counts at total reflection"}
     kinds = [kind for kind in labels if any(condition.kind == kind for condition in study.errors)]

@@ -9,28 +9,36 @@ import numpy as np
 from ...arrays import Floats
 from ...engine.freeze_series import freeze_series
 from ...engine.jacobian import steps_at
+from ...engine.likelihood import Likelihood
 from ...engine.portable import detached
 from ...engine.series_forward import forward_of
 from ...engine.series_problem import SeriesProblem
 from ...errors import InputError
 from ...model.holder import Named
 from ...model.kinetics import Kinetics
+from ...model.layer_by_layer import LayerByLayer
 from ...model.node import batch
 from ...model.series import Series
 from ...model.traits import checked_choice
 from ...tables import Table, figures
 from ..fisher import Information
 from ..fit import FitResult, FitTask, Seed
+from ..network.estimate import try_estimate
 from ..objective import polish
 from ..progress import Progress, Report, silent
 from ..verdict import Verdict
 from .frames import FrameFits, fit_frames, frame_columns, trajectory_table
-from .noise import FIRST_LEVEL, likelihood_at, series_information, systematic_level
+from .noise import (
+    FIRST_LEVEL,
+    likelihood_at,
+    misfit_complaints,
+    series_information,
+    systematic_level,
+)
 from .search import growth_drives, search_laws, thickest_visible, with_rates_tied
 
-# A law is not believed if its misfit is this many times that of single frames, or this large.
+# A law is not believed if its misfit is this many times that of single frames.
 _WORST_RATIO = 2.3
-_WORST_LEVEL = 0.55
 _SLIGHT_LEVEL = 0.03
 
 
@@ -40,10 +48,13 @@ class KineticTask(FitTask):
     def __init__(self, kinetics: Kinetics, series: Series | None = None) -> None:
         with batch:
             self.experiment, self.parameters = kinetics, kinetics.parameters
-            self.problem = detached(freeze_series(kinetics, series))
-            start, self._with_start = kinetics.start, None
-            if start.status == "fixed" and not start.held:
-                self._with_start = detached(freeze_series(kinetics, series, free_start=True))
+            grows = any(isinstance(law, LayerByLayer) for law in kinetics.laws)
+            may_move = grows and kinetics.start.status == "fixed" and not kinetics.start.held
+            self.problem = detached(freeze_series(kinetics, series, free_start=may_move))
+        #: The same problem with the start free, where that is worth a second try.
+        self.with_start = self.problem if may_move else None
+        if may_move:
+            self.problem = replace(self.problem, free=self.problem.free.without(self.problem.start))
 
     def run(
         self,
@@ -54,15 +65,10 @@ class KineticTask(FitTask):
     ) -> "KineticFit":
         checked_choice("For a series, statistic", statistic, ["auto"])
         result = solve_series(self.problem, method, seed, report)
-        if (
-            method == "global"
-            and not result.trusted
-            and self._with_start
-            and growth_drives(self.problem)
-        ):
+        if method == "global" and not result.trusted and self.with_start:
             # The commonest cause is a film that was already there in the first frame.
             second = solve_series(
-                self._with_start, method, seed, lambda step: report(Progress(step.text))
+                self.with_start, method, seed, lambda step: report(Progress(step.text))
             )
             result = second if second.trusted else result
         result.task = self
@@ -83,6 +89,8 @@ def solve_series(
             if growth_drives(problem)
             else [problem.x, _through_the_frames(problem, random)]
         )
+        if growth_drives(problem) and (guess := try_estimate(problem)):
+            guesses.append(guess.x(problem))
         minima = search_laws(problem, guesses, random, report)
     x = minima[0]
     # The level depends on the fit and the fit on the level. A long series settles that thinned.
@@ -156,22 +164,12 @@ class KineticFit(FitResult):
     """
 
     problem: SeriesProblem
+    #: The law's misfit over that of the single frames; NaN if they were not or could not be fitted.
+    ratio = math.nan
 
     def __init__(self, problem: SeriesProblem, minima: Floats, random: np.random.Generator) -> None:
-        self.problem, self._minima, self._random, self.t = problem, minima, random, problem.times
-        self._r = forward_of(problem).curve()
-        #: The relative misfit that counts or error bars do not explain.
-        self.level = systematic_level(problem, self._r)
-        self.likelihood = likelihood_at(problem, self.level)
-        self.info = series_information(problem, self._r)
-        self.names, self.values, self.units = self.info.names, self.info.values, self.info.units
-        self.sigma, self.widening, self.searched = self.info.sigma, 1.0, Named()
-        self.statistics, self.residuals = (
-            self.likelihood.statistics,
-            self.likelihood.residuals_by_curve(self._r),
-        )
-        self.chi2 = float(self.likelihood.misfit(self._r))
-        self.reduced_chi2 = self.chi2 / self.likelihood.used.sum()
+        self._begin(problem, minima, random)
+        self.sigma = self.info.sigma
         columns = frame_columns(problem)
         names = [problem.names[column] for column in columns]
         self.trajectory, self.band = (
@@ -179,6 +177,33 @@ class KineticFit(FitResult):
         )
         self.complaints = self._complaints()
         self.trusted = not self.complaints
+
+    def _begin(self, problem: SeriesProblem, minima: Floats, random: np.random.Generator) -> None:
+        self.problem, self._minima, self._random, self.t = problem, minima, random, problem.times
+        self.names, self.widening, self.searched = list(problem.free.names), 1.0, Named()
+        self.values = Named(zip(self.names, problem.x.tolist(), strict=True))
+        self.units = Named(zip(self.names, problem.free.units, strict=True))
+
+    @cached_property
+    def _r(self) -> Floats:
+        return forward_of(self.problem).curve()
+
+    @cached_property
+    def level(self) -> float:
+        """The relative misfit that counts or error bars do not explain."""
+        return systematic_level(self.problem, self._r)
+
+    @cached_property
+    def likelihood(self) -> Likelihood:  # type: ignore[override]
+        return likelihood_at(self.problem, self.level)
+
+    @cached_property
+    def info(self) -> Information:  # type: ignore[override]
+        return series_information(self.problem, self._r)
+
+    @cached_property
+    def reduced_chi2(self) -> float:  # type: ignore[override]
+        return self.chi2 / self.likelihood.used.sum()
 
     @cached_property
     def frames(self) -> FrameFits:
@@ -226,8 +251,7 @@ class KineticFit(FitResult):
         complaints = []
         if self.likelihood.used.sum() < 2 * self.problem.x.size:
             complaints.append("there are too few points for so many free parameters")
-        if self.level > _WORST_LEVEL:
-            complaints.append(f"the data lie a factor of {math.exp(self.level):.2g} off the model")
+        complaints += misfit_complaints(self.level)
         for name, course in self.trajectory.items():
             if name.endswith("thickness") and np.median(self.band[name]) > 5 + 0.05 * course.max():
                 complaints.append(f"the data do not determine {name}")
@@ -237,8 +261,6 @@ class KineticFit(FitResult):
                 and course.max() > thickest_visible(self.problem)
             ):
                 complaints.append(f"{name} ends beyond what can be resolved")
-        #: The law's misfit over that of the single frames; NaN if the frames have too few points.
-        self.ratio = math.nan
         if self.frames.fitted.any():
             likelihood, chosen = likelihood_at(self._checked, self.level), self.frames.fitted
             of_law, of_frames = (

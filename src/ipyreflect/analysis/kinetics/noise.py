@@ -14,6 +14,7 @@ from ..goodness import expected_misfit
 
 FIRST_LEVEL = 0.25
 _LEAST_LEVEL, _HIGHEST_LEVEL = 1e-4, 5.0
+_WORST_LEVEL = 0.55
 
 
 def likelihood_at(problem: SeriesProblem, level: float) -> Likelihood:
@@ -39,6 +40,12 @@ def systematic_level(problem: SeriesProblem, r: Floats) -> float:
     if excess(ends[0]) <= 0 or excess(ends[1]) >= 0:
         return _LEAST_LEVEL if excess(ends[0]) <= 0 else _HIGHEST_LEVEL
     return math.exp(brentq(excess, *ends, xtol=0.03))
+
+
+def misfit_complaints(level: float) -> list[str]:
+    return [f"the data lie a factor of {math.exp(level):.2g} off the model"] * (
+        level > _WORST_LEVEL
+    )
 
 
 def redundancy(problem: SeriesProblem, residuals: Floats) -> float:

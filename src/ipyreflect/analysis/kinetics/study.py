@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,10 +16,13 @@ from ...engine.problem import Problem
 from ...engine.series_forward import forward_of
 from ...engine.series_problem import SeriesProblem
 from ...errors import InputError, unknown_name
+from ...io.files import PathLike
 from ...model.kinetics import Kinetics
 from ...model.layer_by_layer import PAPER_RATES, SHAPE
 from ...model.traits import checked_number, checked_whole
 from ...tables import Table, Tabular, figures
+from ..network.estimate import try_estimate
+from ..network.weights import Network, as_network
 from ..parallel import run_trials
 from ..progress import Report, silent
 from ..search import search_box
@@ -27,7 +31,7 @@ from .frames import fit_frames, frame_columns
 from .noise import FIRST_LEVEL
 from .search import growth_drives
 
-METHODS = ("co-refinement", "single frames", "no data")
+METHODS = ("co-refinement", "single frames", "network", "no data")
 
 
 class Condition(NamedTuple):
@@ -51,7 +55,10 @@ def _courses(problem: SeriesProblem, x: Floats) -> Floats:
 
 
 def _trial(
-    problem: Problem, case: tuple[Condition, Floats, Floats], random: np.random.Generator
+    network: Network | None,
+    problem: Problem,
+    case: tuple[Condition, Floats, Floats],
+    random: np.random.Generator,
 ) -> Floats:
     """The mean absolute errors, as methods × quantities."""
     assert isinstance(problem, SeriesProblem)
@@ -76,9 +83,10 @@ def _trial(
     alone = np.array(
         list(fit_frames(degraded, FIRST_LEVEL, random, from_law=False).trajectory.values())
     )
-    misses = np.abs(
-        np.array([_courses(problem, together), alone, _courses(problem, problem.x)]) - truth
-    )
+    guess = try_estimate(degraded, network)
+    predicted = guess.courses[0] if guess else np.full(truth.shape, np.nan)
+    found = [_courses(problem, together), alone, predicted, _courses(problem, problem.x)]
+    misses = np.abs(np.array(found) - truth)
     known = np.isfinite(misses)
     # Errors on the few frames that could be fitted would flatter a method that mostly failed.
     enough = known.sum(axis=2) > 0.5 * np.isfinite(truth).sum(axis=1)
@@ -95,6 +103,7 @@ def degradation_study(
     counts: Sequence[float] = (5, 30, 300, 3000),
     trials: int = 10,
     simulated: bool = True,
+    network: Network | PathLike | None = None,
     seed: int = 0,
     executor: Executor | None = None,
     progress: Report = silent,
@@ -103,7 +112,7 @@ def degradation_study(
 
     `reference` has the right value for each frame (or NaN) by name; the default is the fit to all
     the data. With `simulated`, random films on the same grid are studied too. The "no data" row is
-    the model as it stands, so study it before you apply a fit.
+    the model as it stands, so study it before you apply a fit. `network` replaces the shipped one.
     """
     problem = detached(freeze_series(kinetics))
     names = [problem.names[column] for column in frame_columns(problem)]
@@ -129,7 +138,12 @@ def degradation_study(
         for film in films[: 1 if c[:2] == ("measured", "full") else count]
     ]
     results = run_trials(
-        problem, _trial, cases, seed, executor, lambda step: progress(replace(step, partial=None))
+        problem,
+        partial(_trial, None if network is None else as_network(network)),
+        cases,
+        seed,
+        executor,
+        lambda step: progress(replace(step, partial=None)),
     )
     return DegradationStudy(
         names,
@@ -157,7 +171,10 @@ class DegradationStudy(Tabular):
 
     @property
     def summary(self) -> str:
-        return "Medians of the mean absolute error. n/a: most frames have too few points to fit."
+        return (
+            "Medians of the mean absolute error. n/a: most frames have too few points to fit, "
+            "or the network is for another model."
+        )
 
     def table(self) -> Table:
         rows = []
