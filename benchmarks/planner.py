@@ -11,7 +11,7 @@ from hogben.optimise import Optimiser
 from timing import report, verdict
 
 import ipyreflect as ir
-from samples import habitual_bilayer, score
+from samples import score
 
 WATER = (ir.H2O, ir.D2O)
 
@@ -52,7 +52,7 @@ def hogben() -> dict[str, tuple[list[ir.Measurement], float, dict[str, Any]]]:
 
 
 def main() -> bool:
-    experiment = habitual_bilayer()
+    experiment = ir.examples.bilayer()
     ir.optimise(ir.examples.two_layers())
     plan, seconds = timed(ir.optimise, experiment, 100, contrasts=WATER)
     print(f"\n{plan}\nFound in {seconds:.2f} s.")
@@ -62,7 +62,7 @@ def main() -> bool:
         experiment.sample.area_per_molecule = area
         redraws.append(timed(view.redraw)[1])
     print(f"A scan of 100 contrasts redraws in {np.median(redraws):.2f} s.")
-    experiment, rows, ahead = habitual_bilayer(), [], []
+    experiment, rows, ahead = ir.examples.bilayer(), [], []
     for name, (theirs, their_seconds, limits) in hogben().items():
         for criterion in "AE":
             ours, our_seconds = timed(ir.optimise, experiment, 100, criterion=criterion, **limits)

@@ -25,7 +25,7 @@ SETTINGS = {
     "docmanager-extension/plugin": {"autosave": False},
 }
 EVALUATE = """async ([code, expression]) => {
-    const kernel = window.jupyterapp.shell.currentWidget.sessionContext.session.kernel;
+    const kernel = window.jupyterapp.shell.currentWidget.context.sessionContext.session.kernel;
     const reply = await kernel.requestExecute({code, user_expressions: {result: expression}}).done;
     return reply.content;
 }"""
@@ -47,43 +47,60 @@ class Lab:
             return json.loads(response.read() or "null")
 
     @contextmanager
-    def notebook(self, *cells, width=1400, height=1100, script=None):
-        """A new notebook with these cells, all of them run."""
-        name = f"notebook{next(self._numbers)}"
-        document = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
-        document.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
-        nbformat.write(document, self.folder / f"{name}.ipynb")
+    def window(self, path="", width=1400, height=900, script=None):
+        """A browser at this path of the server. By default that is Lab, with a fresh workspace."""
         context = self.browser.new_context(viewport={"width": width, "height": height})
         try:
             if script:
                 context.add_init_script(script)
-            notebook = Notebook(context.new_page(), self.url)
-            notebook.open(f"{self.url}/lab/workspaces/{name}/tree/{name}.ipynb?token={self.token}")
-            yield notebook
+            window = Window(context.new_page(), self.url)
+            path = path or f"lab/workspaces/window{next(self._numbers)}"
+            window.page.goto(f"{self.url}/{path}?token={self.token}")
+            if path.startswith("lab"):
+                window.page.wait_for_function("window.jupyterapp", timeout=90_000)
+                window.page.evaluate("jupyterapp.restored.then(() => {})")
+                window.page.wait_for_selector("#jupyterlab-splash", state="detached")
+            yield window
         finally:
             context.close()
-            for session in self.api("sessions"):
-                self.api(f"sessions/{session['id']}", "DELETE")
+            for kernel in self.api("kernels"):
+                self.api(f"kernels/{kernel['id']}", "DELETE")
+
+    def write_notebook(self, cells):
+        name = f"notebook{next(self._numbers)}"
+        document = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
+        document.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
+        nbformat.write(document, self.folder / f"{name}.ipynb")
+        return name
+
+    @contextmanager
+    def notebook(self, *cells, width=1400, height=1100, script=None):
+        """A new notebook with these cells, all of them run."""
+        name = self.write_notebook(cells)
+        with self.window(
+            f"lab/workspaces/{name}/tree/{name}.ipynb", width, height, script
+        ) as window:
+            window.run_all()
+            yield window
 
 
-class Notebook:
+class Window:
     def __init__(self, page, origin):
         self.page, self.errors, self.outside = page, [], []
         page.set_default_timeout(30_000)
         page.on("pageerror", lambda error: self.errors.append(str(error)))
+        page.on("console", lambda m: m.type == "error" and self.console.append(m.text))
+        self.console = []
         local = (origin, "blob:", "data:")
         page.on("request", lambda r: r.url.startswith(local) or self.outside.append(r.url))
 
-    def open(self, url):
-        self.page.goto(url)
+    def run_all(self):
         self.page.wait_for_function(
             "window.jupyterapp?.shell.currentWidget?.sessionContext"
             "?.session?.kernel?.status == 'idle'",
             timeout=90_000,
         )
-        self.page.evaluate(
-            "window.jupyterapp.restored.then(() => window.jupyterapp.shell.collapseLeft())"
-        )
+        self.page.evaluate("jupyterapp.shell.collapseLeft()")
         self.command("notebook:run-all-cells")
         self.command("notebook:hide-all-cell-code")
         failures = self.page.locator(
@@ -109,7 +126,7 @@ class Notebook:
 
     def view(self, index=0):
         """One of our views, once it has drawn."""
-        view = self.page.locator(".ipyreflect").nth(index)
+        view = self.page.locator(".ipyreflect:not([hidden]):has(.ir-panel)").nth(index)
         view.and_(self.page.locator("[data-idle]")).wait_for(timeout=60_000)
         return view
 
@@ -136,6 +153,24 @@ class Notebook:
         self.page.keyboard.type(text)
         self.page.keyboard.press("Enter")
         self.settle()
+
+    def launch(self, card):
+        self.command("launcher:create")
+        self.page.locator(".jp-LauncherCard:visible", has_text=card).first.click()
+
+    @property
+    def dirty(self):
+        return self.page.evaluate("jupyterapp.shell.currentWidget.context.model.dirty")
+
+    def save(self):
+        self.page.keyboard.press("Control+s")
+        self.page.wait_for_function("!jupyterapp.shell.currentWidget.context.model.dirty")
+
+    def download(self, opener, choice):
+        self.page.get_by_role("button", name=opener, exact=True).first.click()
+        with self.page.expect_download() as download:
+            self.page.get_by_role("button", name=choice, exact=True).click()
+        return Path(download.value.path()).read_bytes()
 
     def dark(self):
         self.command("apputils:change-theme", theme="JupyterLab Dark")

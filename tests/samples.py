@@ -71,13 +71,6 @@ def quartz_slices(shared):
     return experiment
 
 
-def habitual_bilayer():
-    """Roughnesses fixed; D2O and H2O, each for 10 min at 0.7° and 40 min at 2.3°."""
-    runs = [(0.7, 10), (2.3, 40)]
-    plan = [ir.Measurement(*run, contrast=water) for water in (ir.D2O, ir.H2O) for run in runs]
-    return ir.Experiment(fix_roughness(ir.Bilayer()), plan, background=5e-6)
-
-
 def score(experiment, measurements=None, criterion="A", names=None):
     """A plan's variance by a criterion, in units of the ranges, from ir.fisher alone."""
     trial = experiment.with_data([])

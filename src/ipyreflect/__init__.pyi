@@ -47,8 +47,11 @@ from .model.monolayer import Monolayer as Monolayer
 from .model.parameter import Parameter as Parameter
 from .model.sample import Sample as Sample
 from .model.series import Series as Series
+from .project.files import load_project as load_project
+from .project.files import save_project as save_project
 from .widgets.corner_view import CornerView as CornerView
 from .widgets.designer import Designer as Designer
+from .widgets.entry import export as export
 from .widgets.growth_view import GrowthView as GrowthView
 from .widgets.monitor import Monitor as Monitor
 from .widgets.scan_view import ScanView as ScanView

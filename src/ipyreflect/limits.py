@@ -1,6 +1,8 @@
 """The largest input that is accepted. docs/limits.md lists these."""
 
 FILE_BYTES = 50_000_000
+PROJECT_BYTES = 150_000_000
+PROJECT_PARTS = 100_000
 TABLE_CELLS = 4_000_000
 POINTS = 100_000
 SLABS = 5_000

@@ -9,7 +9,6 @@ import ipyreflect as ir
 from films import errors, random_film
 from samples import (
     fix_roughness,
-    habitual_bilayer,
     random_layers,
     score,
     stack,
@@ -22,7 +21,7 @@ WATER = {"contrasts": (ir.H2O, ir.D2O)}
 
 @pytest.fixture
 def bilayer():
-    return habitual_bilayer()
+    return ir.examples.bilayer()
 
 
 def test_the_bilayer_needs_half_the_time_and_refits_confirm_it(bilayer):

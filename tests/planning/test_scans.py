@@ -2,7 +2,6 @@ import pytest
 
 import ipyreflect as ir
 from page import Page
-from samples import habitual_bilayer
 
 
 @pytest.mark.parametrize("further", [False, True])
@@ -17,7 +16,7 @@ from samples import habitual_bilayer
     ],
 )
 def test_each_point_of_a_scan_is_the_plan_that_a_click_on_it_makes(axes, further):
-    experiment = habitual_bilayer()
+    experiment = ir.examples.bilayer()
     options = dict(zip(("values", "y_values"), axes.values(), strict=False))
     view = ir.ScanView(experiment, *axes, further=further, **options)
     found = view.scan
@@ -33,7 +32,7 @@ def test_each_point_of_a_scan_is_the_plan_that_a_click_on_it_makes(axes, further
 
 
 def test_the_oxides_hydration_is_invisible_where_the_water_matches_it():
-    experiment = habitual_bilayer()
+    experiment = ir.examples.bilayer()
     found = ir.scan(experiment, "contrast")
     assert found.axes["contrast"][found.information["oxide_hydration"].argmin()] == pytest.approx(
         3.41, abs=0.05
@@ -41,7 +40,7 @@ def test_the_oxides_hydration_is_invisible_where_the_water_matches_it():
 
 
 def test_the_designer_offers_a_plan_that_follows_the_budget():
-    experiment = habitual_bilayer()
+    experiment = ir.examples.bilayer()
     page = Page(ir.Designer(experiment))
     page.command("optimise")
     assert "(2.1" in page.finished_job()["text"]

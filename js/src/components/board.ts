@@ -7,6 +7,7 @@ import type { Context, Panel } from "./context";
 import { cornerPanel } from "./corner";
 import { html, iconButton, set, setText } from "./dom";
 import { ellipsesPanel } from "./ellipses";
+import { download, exportMenu } from "./export-menu";
 import { mapsPanel } from "./maps";
 import { profilePanel } from "./profile";
 import { reflectivityPanel } from "./reflectivity";
@@ -30,6 +31,7 @@ const PANELS: Record<string, (context: Context) => Panel> = {
   targets: targetsPanel,
   toolbar: toolbarPanel,
 };
+const TABLES = ["sample", "measurements", "laws", "targets"];
 const STALLED = "The kernel is busy or not running. This view will catch up when it answers.";
 
 /** A grid of panels, and the loop from their requests to the frames that they draw. */
@@ -90,12 +92,18 @@ export class Board implements Context {
 
   receive(frame: Frame): void {
     const ours = this.queue.answered(frame.ticket, frame.error);
+    if (ours && frame.download) download(frame.download);
     // A refusal stays up until the next request of this page is answered.
     if (ours || frame.ticket === null) this.error = frame.error;
     this.selected = frame.selected;
     this.draggedElsewhere = frame.dragging;
     this.parts = { ...this.parts, ...frame.parts };
     this.scheduled ||= requestAnimationFrame(() => this.paint());
+  }
+
+  /** Send what is being typed, as leaving its box would. */
+  commitTyping(): void {
+    this.element.querySelector("input:focus")?.dispatchEvent(new Event("blur"));
   }
 
   close(): void {
@@ -124,10 +132,20 @@ export class Board implements Context {
       set(expand, { "aria-pressed": `${section.toggleAttribute("data-expanded")}` });
     });
     const title = html("span", "ir-title", panel.title);
-    section.append(
-      html("header", "", title, ...panel.controls, set(expand, { hidden: !expandable })),
-      panel.body,
+    const header = html("header", "", title, ...panel.controls);
+    const pressed = () =>
+      [...header.querySelectorAll<HTMLElement>("[data-option][aria-pressed=true]")].map(
+        (each) => each.dataset.option ?? "",
+      );
+    const menu = exportMenu(
+      this,
+      iconButton("⤓", `Export ${panel.title}`, () => {}),
+      pressed,
     );
+    const formats = TABLES.includes(name) ? [] : ["svg", "png", "csv"];
+    menu.update(formats.map((format) => ({ label: format.toUpperCase(), what: name, format })));
+    header.append(menu.element, set(expand, { hidden: !expandable }));
+    section.append(header, panel.body);
     return section;
   }
 

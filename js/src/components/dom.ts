@@ -56,10 +56,13 @@ export function toggle<T extends string>(
   choose: (value: T) => void,
 ): { element: HTMLElement; show(value: string): void } {
   const buttons = choices.map(([value, text, title]) =>
-    button(text, title, () => {
-      show(value);
-      choose(value);
-    }),
+    set(
+      button(text, title, () => {
+        show(value);
+        choose(value);
+      }),
+      { "data-option": value },
+    ),
   );
   const show = (value: string) => {
     for (const [i, each] of buttons.entries())

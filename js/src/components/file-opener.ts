@@ -10,7 +10,7 @@ const OPTIONS: Array<[name: string, label: string, example: string]> = [
 ];
 
 /** A file picker and drop target. Where a file needs telling, it asks and tries again. */
-export function fileOpener(context: Context, dropTarget: HTMLElement) {
+export function fileOpener(context: Context, dropTarget: HTMLElement, together: boolean) {
   const picker = set(html("input"), { type: "file", multiple: true, hidden: true });
   const question = html("p");
   const inputs = OPTIONS.map(([name, , example]) =>
@@ -18,30 +18,34 @@ export function fileOpener(context: Context, dropTarget: HTMLElement) {
   );
   const log = set(html("input"), { type: "checkbox", name: "log", value: "yes" });
   const form = set(html("form", "ir-ask"), { hidden: true });
-  const refused: Array<[File, string]> = [];
+  const refused: Array<[File[], string]> = [];
 
   const showNext = () => {
     set(form, { hidden: !refused.length });
     setText(question, refused[0]?.[1] ?? "");
   };
-  const open = async (file: File, options: Record<string, string>) => {
+  const open = async (files: File[], options: Record<string, string>) => {
+    const names = files.map(({ name }) => name);
     const refusal =
-      file.size > LARGEST_UPLOAD
-        ? `${file.name} is over 10 MB. Open it from Python with ir.load.`
-        : await context.send({ kind: "open", name: file.name, options }, [
-            await file.arrayBuffer(),
-          ]);
-    if (refusal) refused.push([file, refusal]);
+      files.reduce((sum, { size, name }) => sum + size + name.length + 12, 0) > LARGEST_UPLOAD
+        ? `${names.length > 1 ? "These files are" : `${names[0]} is`} over 10 MB. Use “Open with ipyreflect” in the file browser, or Python.`
+        : await context.send(
+            { kind: "open", names, options },
+            await Promise.all(files.map((file) => file.arrayBuffer())),
+          );
+    if (refusal) refused.push([files, refusal]);
     showNext();
   };
   const openAll = async (files: FileList | null | undefined) => {
-    for (const file of [...(files ?? [])]) await open(file, {});
+    const all = [...(files ?? [])];
+    for (const some of together && all.length ? [all] : all.map((file) => [file]))
+      await open(some, {});
     picker.value = "";
   };
   const retry = () => {
-    const [file] = refused.shift() ?? [];
+    const [files] = refused.shift() ?? [];
     const entries = [...new FormData(form)].map(([name, value]) => [name, String(value)]);
-    if (file) open(file, Object.fromEntries(entries));
+    if (files) open(files, Object.fromEntries(entries));
   };
   const skip = () => {
     refused.shift();

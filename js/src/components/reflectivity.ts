@@ -183,7 +183,11 @@ export function reflectivityPanel(context: Context): Panel {
   );
   return {
     title: "Reflectivity",
-    controls: [weighting.element, spacing.element, set(asymmetryButton, { hidden: true })],
+    controls: [
+      weighting.element,
+      spacing.element,
+      set(asymmetryButton, { hidden: true, "data-option": "asymmetry" }),
+    ],
     body: html(
       "div",
       "ir-stack",

@@ -5,6 +5,11 @@ import { fileOpener } from "./file-opener";
 import { menus } from "./menu";
 import { TableRow } from "./table-row";
 
+const OPENERS: Record<string, [text: string, title: string]> = {
+  file: ["+ data file", "Open measured data, or drop a file here"],
+  series: ["+ series", "Open a file with the whole series, or choose one file for each frame"],
+};
+
 export function tablePanel(
   context: Context,
   part: "sample" | "measurements" | "laws",
@@ -18,11 +23,11 @@ export function tablePanel(
   const key = (group: Group) => group.id;
   const rows = new Keyed<Group>(html("div"), key, (group) => new TableRow(context, group));
   const body = html("div", `ir-table ir-table-${part}`);
-  const opener = part === "measurements" ? fileOpener(context, body) : null;
+  const opener = part === "sample" ? null : fileOpener(context, body, part === "laws");
   const adders = new Keyed<string>(html("span", "ir-adders"), String, (id) => ({
     element:
-      id === "file"
-        ? button("+ data file", "Open measured data, or drop a file here", () => opener?.choose())
+      id in OPENERS
+        ? button(...(OPENERS[id] as [string, string]), () => opener?.choose())
         : button(`+ ${id}`, "", () => context.send({ kind: "add", id, index: 0 })),
     update() {},
   }));

@@ -1,6 +1,6 @@
 import type { Target } from "../lib/protocol";
 import type { Context, Panel } from "./context";
-import { html, iconButton, Keyed, set, setText } from "./dom";
+import { html, iconButton, Keyed, set, setText, textBox } from "./dom";
 import { menus } from "./menu";
 import { NumberField } from "./number-field";
 
@@ -40,12 +40,22 @@ export function targetsPanel(context: Context): Panel {
   const adding = html("span", "ir-menus");
   const choices = menus(context, adding);
   const empty = html("div", "ir-empty", "Add a target to be told when to stop.");
+  const watch = textBox("", "Files to watch", (value) =>
+    context.send({ kind: "set", id: "watched path", value, live: false }),
+  );
+  watch.element.placeholder = "a file, a folder, or reduced/*.ort";
   return {
     title: "Targets",
     controls: [adding],
-    body: html("div", "ir-scroll", rows.parent, empty),
+    body: html(
+      "div",
+      "ir-stack",
+      html("label", "ir-watch", "Watch", watch.element),
+      html("div", "ir-scroll", rows.parent, empty),
+    ),
     draw({ targets }) {
       rows.update(targets?.targets ?? []);
+      watch.show(targets?.watch ?? "");
       choices.update(targets?.menus ?? []);
       set(empty, { hidden: !!targets?.targets.length });
     },

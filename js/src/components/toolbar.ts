@@ -1,5 +1,6 @@
 import type { Context, Panel } from "./context";
 import { button, html, Keyed, set, setText } from "./dom";
+import { exportMenu } from "./export-menu";
 import { inspector } from "./inspector";
 
 export function toolbarPanel(context: Context): Panel {
@@ -21,8 +22,13 @@ export function toolbarPanel(context: Context): Panel {
   );
   const cancel = button("", "", command("cancel"));
   const job = html("span", "ir-job", progress, apply, cancel, outcome);
+  const files = exportMenu(
+    context,
+    button("Export…", "", () => {}),
+    () => [],
+  );
   const selection = inspector(context);
-  const bar = html("div", "ir-commands", undo, redo, actions.parent, job, notes);
+  const bar = html("div", "ir-commands", undo, redo, actions.parent, files.element, job, notes);
   return {
     title: "",
     controls: [],
@@ -34,6 +40,7 @@ export function toolbarPanel(context: Context): Panel {
       set(redo, { hidden: !editing, disabled: !editing?.can_redo });
       set(selection.element, { hidden: !editing });
       actions.update(toolbar.actions);
+      files.update(toolbar.exports);
       setText(notes, toolbar.notes.join(" "));
       selection.show(editing?.inspected ?? null);
       set(job, { hidden: !toolbar.job, "data-tone": toolbar.job?.tone ?? null });

@@ -138,9 +138,16 @@ export interface Editing {
   inspected: Inspected | null;
 }
 
+export interface Exportable {
+  label: string;
+  what: string;
+  format: string;
+}
+
 export interface Toolbar {
   editing: Editing | null;
   actions: Array<string>;
+  exports: Array<Exportable>;
   job: Job | null;
   notes: Array<string>;
 }
@@ -170,6 +177,7 @@ export interface Target {
 }
 
 export interface TargetsPart {
+  watch: string;
   targets: Array<Target>;
   menus: Array<Menu>;
 }
@@ -225,12 +233,18 @@ export interface Parts {
   toolbar?: Toolbar;
 }
 
+export interface Download {
+  name: string;
+  content: Uint8Array;
+}
+
 export interface Frame {
   ticket: string | null;
   selected: string | null;
   dragging: boolean;
   error: string | null;
   parts: Parts;
+  download: Download | null;
 }
 
 export interface SetValue {
@@ -280,13 +294,20 @@ export interface Command {
 
 export interface OpenFile {
   kind: "open";
-  name: string;
+  names: Array<string>;
   options: Record<string, string>;
+}
+
+export interface Export {
+  kind: "export";
+  what: string;
+  format: string;
+  options: Array<string>;
 }
 
 export interface Envelope {
   ticket: string;
-  request: SetValue | DragProfile | MoveCursor | Configure | Arrange | Select | Command | OpenFile;
+  request: Export | SetValue | DragProfile | MoveCursor | Configure | Arrange | Select | Command | OpenFile;
 }
 
-export type Request = SetValue | DragProfile | MoveCursor | Configure | Arrange | Select | Command | OpenFile;
+export type Request = Export | SetValue | DragProfile | MoveCursor | Configure | Arrange | Select | Command | OpenFile;

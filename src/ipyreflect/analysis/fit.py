@@ -68,16 +68,23 @@ class FitTask:
         return result
 
     def apply(self, values: Mapping[str, float]) -> None:
-        with all_or_nothing(self.experiment):
-            present = set(self.experiment.parameters.values())
-            moves = {self.parameters[name]: value for name, value in values.items()}
-            for name in values:
-                if self.parameters[name] not in present:
-                    raise InputError(f"{name} is no longer part of the experiment.")
-            _set_in_some_order(moves)
-            for parameter in moves:
-                if not parameter.held:  # a scale that was fitted by default stays uncertain
-                    parameter.free = True
+        apply_values(self.experiment, self.parameters, values)
+
+
+def apply_values(
+    experiment: Experiment, parameters: Mapping[str, Parameter], values: Mapping[str, float]
+) -> None:
+    """As one change. `parameters` are by the names that they had when the values were found."""
+    with all_or_nothing(experiment):
+        present = set(experiment.parameters.values())
+        moves = {parameters[name]: value for name, value in values.items()}
+        for name in values:
+            if parameters[name] not in present:
+                raise InputError(f"{name} is no longer part of the experiment.")
+        _set_in_some_order(moves)
+        for parameter in moves:
+            if not parameter.held:  # a scale that was fitted by default stays uncertain
+                parameter.free = True
 
 
 def _set_in_some_order(moves: dict[Parameter, float]) -> None:
@@ -146,6 +153,7 @@ class FitResult(Tabular):
     """
 
     task: FitTask | None = None
+    recorded_as = "fit"
 
     def __init__(
         self, likelihood: Likelihood, x: Floats, minima: Floats, box: tuple[Floats, Floats] | None

@@ -81,6 +81,8 @@ class PosteriorTask:
 class Posterior(Tabular):
     """Equally weighted `samples`, one column for each of `names`, and the `fit` beside them."""
 
+    recorded_as = "posterior"
+
     def __init__(
         self,
         method: str,

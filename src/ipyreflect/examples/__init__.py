@@ -10,12 +10,13 @@ from ..model.bilayer import Bilayer
 from ..model.dataset import Dataset
 from ..model.experiment import Experiment
 from ..model.layers import Layer, Medium
+from ..model.materials import D2O, H2O
 from ..model.measurement import Measurement
 from ..model.monolayer import Monolayer
 from ..model.sample import Sample
 from ..model.series import Series
 
-__all__ = ["dmpc", "dppg", "growth", "two_layers", "yig"]
+__all__ = ["bilayer", "dmpc", "dppg", "growth", "two_layers", "yig"]
 
 
 def two_layers() -> Experiment:
@@ -33,6 +34,16 @@ def two_layers() -> Experiment:
         Measurement(angle=2.0, minutes=30, points=70),
     ]
     return Experiment(sample, plan, instrument="OFFSPEC", resolution=2, background=1e-6)
+
+
+def bilayer() -> Experiment:
+    """A DMPC bilayer, planned by habit: D2O and H2O, each for 10 min at 0.7° and 40 min at 2.3°."""
+    sample = Bilayer()
+    for name in ("silicon_roughness", "oxide_roughness", "bilayer_roughness"):
+        sample.parameters[name].fix()
+    runs = [(0.7, 10), (2.3, 40)]
+    plan = [Measurement(*run, contrast=water) for water in (D2O, H2O) for run in runs]
+    return Experiment(sample, plan, background=5e-6)
 
 
 def dmpc() -> Experiment:

@@ -14,19 +14,19 @@ from ..errors import InputError
 PathLike = str | os.PathLike[str]
 
 
-def read_bytes(path: PathLike) -> bytes:
+def read_bytes(path: PathLike, most: int = limits.FILE_BYTES) -> bytes:
     try:
         with Path(path).expanduser().open("rb") as file:
-            content = file.read(limits.FILE_BYTES + 1)
+            content = file.read(most + 1)
     except (OSError, ValueError) as error:
         raise InputError(f"it cannot be opened ({getattr(error, 'strerror', error)}).") from None
-    refuse_if_large(len(content))
+    refuse_if_large(len(content), most)
     return content
 
 
-def refuse_if_large(size: int) -> None:
-    if size > limits.FILE_BYTES:
-        raise InputError(f"it holds more than the limit of {limits.FILE_BYTES / 1e6:g} MB.")
+def refuse_if_large(size: int, most: int = limits.FILE_BYTES) -> None:
+    if size > most:
+        raise InputError(f"it holds more than the limit of {most / 1e6:g} MB.")
 
 
 def as_text(content: bytes) -> str:

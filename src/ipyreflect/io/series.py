@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,7 @@ from .headers import PER_NM, find_headings, heading, normalised
 from .load import is_plain_table, load_content
 from .scan import Options, Scan, q_factor, to_dataset
 from .table import Block, read_blocks
-from .watch import files_at
+from .watch import files_at, natural_order
 
 _TIME_WORDS = {"t", "time", "ms", "s", "sec", "min", "h"}
 
@@ -67,14 +67,28 @@ def _retimed(series: Series, t: ArrayLike | None) -> Series:
     return series if t is None else series.replaced(t=t)
 
 
-def _of_files(files: Sequence[Path], t: ArrayLike | None, options: Options) -> Series:
+def series_of_contents(contents: Mapping[str, bytes], options: Options) -> Series:
+    """From files that are in memory, by name: one that holds a series, or one for each frame."""
+    if len(contents) == 1:
+        ((name, content),) = contents.items()
+        return series_of_content(content, name, None, None, options)
+    files = natural_order(list(map(Path, contents)))
+    return _of_files(files, None, options, lambda file: contents[str(file)])
+
+
+def _of_files(
+    files: Sequence[Path],
+    t: ArrayLike | None,
+    options: Options,
+    read: Callable[[Path], bytes] = read_bytes,
+) -> Series:
     if t is not None and np.shape(t) != (len(files),):
         raise InputError(f"t has {np.size(t)} times for {len(files)} files.")
     frames, times, notes = [], [], []
     for file, time in zip(files, frame_numbers(files) if t is None else np.asarray(t), strict=True):
         try:
             with naming(file.name):
-                content = read_bytes(file)
+                content = read(file)
             frames.append(single_frame(content, file.name, options))
             times.append(time)
         except InputError as error:
@@ -184,6 +198,11 @@ def _of_matrix(block: Block, numbers: Floats, layout: str | None, options: Optio
     """The first column is q or time. So is the first row, if its first cell is a label or empty."""
     if len(numbers) < 2:
         raise InputError("it has a single row, so it is not a series.")
+    if not layout and _is_one_curve(numbers):
+        raise InputError(
+            "it looks like one curve with its errors, for ir.load. If its columns are frames, pass "
+            'layout="q first column".'
+        )
     has_corner = bool(
         np.isnan(numbers[0, 0])
         or (numbers[0, 0] == 0 and _rises(numbers[0, 1:]) and numbers[1, 0] <= 0)
@@ -217,6 +236,16 @@ def _of_matrix(block: Block, numbers: Floats, layout: str | None, options: Optio
         raise InputError('its q is too large for 1/Å. Pass q_unit="1/nm", or layout=.')
     r = r.T if q_down else r
     return Series(q * factor, t, 10**r if options.log else r)
+
+
+def _is_one_curve(numbers: Floats) -> bool:
+    """Frames agree at the lowest q, and error bars do not. Fixed-q scans have a label in the corner."""
+    if not (3 <= numbers.shape[1] <= 7 and len(numbers) >= 20 and np.isfinite(numbers[0, 0])):
+        return False
+    if _rises(numbers[0, 1:]) and numbers[0, 1] > 0:  # a row of q or of times
+        return False
+    lowest = np.abs(numbers[1:6, 1:]).mean(axis=0)
+    return bool(lowest.min() < 0.2 * lowest.max())
 
 
 def _times_in_headings(block: Block) -> Floats | None:

@@ -4,11 +4,13 @@ By default the socket holds a small message back until the last one is acknowled
 algorithm), which stalls each frame of a drag by about 40 ms.
 """
 
+import os
 from contextlib import suppress
 from typing import Any
 
 
 def _load_jupyter_server_extension(server: Any) -> None:
+    os.environ["IPYREFLECT_SERVER"] = "1"  # tells its kernels that the page takes still pictures
     settings = server.web_app.settings
     configured: Any = settings["kernel_websocket_connection_class"]
 

@@ -1,5 +1,6 @@
 """Measured (or simulated) reflectivity."""
 
+from collections.abc import Mapping
 from typing import Any, Self
 
 from numpy.typing import ArrayLike
@@ -130,6 +131,11 @@ class Dataset(Tabular, Run):
             with batch:
                 self.dq = self.dq * FWHM_PER_SIGMA ** (1 if convention == "sigma" else -1)
                 self.dq_convention = convention
+
+    def share(self, parameters: Mapping[str, Parameter]) -> None:
+        """Use a refnx model's scale, background and the like in the place of this set's own."""
+        self._own.update(parameters)
+        self._adopt()
 
     def check(self) -> None:
         for name in ("r", "dr", "dq", "incident"):

@@ -15,6 +15,7 @@ from .parameter import Parameter
 from .refnx_sample import RefnxSample, dataset_from_refnx, is_refnx
 from .sample import Sample, moved
 from .traits import Checked, Many
+from .work import Record, Work
 
 _DEFAULTS = {"scale": 1.0, "background": 1e-6, "resolution": 2.0}
 
@@ -65,6 +66,7 @@ class Experiment(Tabular, Holder):
     scale = Quantity(kinds.SCALE)
     background = Quantity(kinds.BACKGROUND)
     resolution = Quantity(kinds.RESOLUTION)
+    _work = Work()
 
     def __init__(
         self,
@@ -92,6 +94,21 @@ class Experiment(Tabular, Holder):
                 self._create(label, _DEFAULTS[label] if value is None else value)
         self._finish()
         self.refresh()
+
+    @property
+    def work(self) -> Work:
+        """The pinned plan and the results, which a project keeps but undo does not touch."""
+        return self._work
+
+    @work.setter
+    def work(self, work: Work) -> None:
+        self._work = work
+        batch.waiting.update(dict.fromkeys(self._listeners))
+
+    @property
+    def results(self) -> Mapping[str, Record]:
+        """Of a project, or from a view: the latest "fit", "prediction", "posterior" and "plan"."""
+        return self._work.results
 
     @property
     def runs(self) -> Mapping[str, Run]:

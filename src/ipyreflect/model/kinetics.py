@@ -10,6 +10,7 @@ from ..errors import InputError
 from ..tables import Table
 from . import kinds
 from .experiment import Experiment
+from .history import all_or_nothing
 from .holder import Quantity, by_unique_name, parameter_table
 from .kinds import Kind
 from .laws import Law
@@ -65,13 +66,28 @@ class Kinetics(Experiment):
         self._ready = self._pending = False
         self.series, self.laws, self.exposure = series, laws, exposure
         self._create("q_offset", q_offset)
-        first, span = self.series.t[0], float(np.ptp(self.series.t)) or 1.0
-        if start is None:  # times of day or since 1970 do not count from the start of the change
-            start = 0 if 0 <= first <= span / 4 else first
+        usual, kind = _usual_start(self.series)
         self._own["start"] = Parameter(
-            "start", start, kind=Kind(span=span, linear_over=span / 100), owner=self
+            "start", usual if start is None else start, kind=kind, owner=self
         )
         self._finish()
+
+    def take_series(self, series: Series) -> None:
+        """Change to a series with other times. The start and any growth law are set up anew."""
+        with all_or_nothing(self):
+            self.series, self.exposure, self.start.range = series, None, None
+            self.start.value, self.start.kind = _usual_start(series)
+            layers = {
+                p.thickness: p
+                for p in getattr(self.sample, "parts", tuple)()
+                if isinstance(p, Layer)
+            }
+            self.laws = [
+                _usual_growth(self, layers[law.targets[0]], law.monolayer.value)
+                if isinstance(law, LayerByLayer)
+                else law
+                for law in self.laws
+            ]
 
     @property
     def driven(self) -> list[Parameter]:
@@ -130,15 +146,25 @@ def growth(
         parameter.free = False
     sample = Sample([film, wafer], backing=Medium("Si", silicon, roughness=1), probe=probe)
     kinetics = Kinetics(sample, series, [LayerByLayer(film, monolayer)], **settings)
-    # The paper's central film, whatever the unit of time.
-    clock = laws_clock(series.t[-1:], np.array([kinetics.start.value]), kinetics.exposure)
+    kinetics.laws = [_usual_growth(kinetics, film, monolayer)]
+    return kinetics
+
+
+def _usual_start(series: Series) -> tuple[float, Kind]:
+    """Times of day, or since 1970, do not count from the start of the change."""
+    first, span = float(series.t[0]), float(np.ptp(series.t)) or 1.0
+    return 0 if 0 <= first <= span / 4 else first, Kind(span=span, linear_over=span / 100)
+
+
+def _usual_growth(kinetics: Kinetics, film: Layer, monolayer: float) -> LayerByLayer:
+    """The paper's central film, whatever the unit of time."""
+    clock = laws_clock(kinetics.series.t[-1:], np.array([kinetics.start.value]), kinetics.exposure)
     per_time = 16 * 16.6 / checked_number("monolayer", monolayer) / (float(clock[0, 0]) or 16)
     rates = {name: per_time * sum(ends) / 2 for name, ends in zip(RATES, PAPER_RATES, strict=True)}
     law = LayerByLayer(film, monolayer, per_time, **rates)
     for name, ((low, high), _) in SHAPE.items():
         law.own[name].prior = ((low + high) / 2, high - low)
-    kinetics.laws = [law]
-    return kinetics
+    return law
 
 
 def laws_clock(times: Floats, starts: Floats, exposure: Floats | None) -> Floats:

@@ -184,6 +184,10 @@ class Spline(Law):
             self._level(f"knot{index + 1}", None if values is None else values[index])
         self._finish()
 
+    @property
+    def times(self) -> tuple[float, ...]:
+        return self._times
+
     def course(self) -> Course:
         return _Interpolation(self._times)
 
@@ -260,6 +264,10 @@ class Function(Law):
         for label, value in parameters.items():
             self._add(label, value, _general(checked_number(self.describe(label), value)))
         self._finish()
+
+    @property
+    def function_name(self) -> str:
+        return getattr(self._function, "__name__", repr(self._function))
 
     def course(self) -> Course:
         return _UsersCourse(self._function, self._names, len(self._targets), self._integrates)

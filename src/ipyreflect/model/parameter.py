@@ -104,6 +104,10 @@ class Parameter(Node):
     def kind(self) -> Kind:
         return self._kind
 
+    @kind.setter
+    def kind(self, kind: Kind) -> None:
+        self._kind = kind
+
     @property
     def unit(self) -> str:
         return self._kind.unit

@@ -101,8 +101,7 @@ class RefnxSample(Tabular, Holder):
             dataset = dataset_from_refnx(objective.data, model=index)
             if objective.model.dq_type == "constant":
                 dataset.dq = None
-            dataset._own.update(self.instrument_parameters(index))
-            dataset._adopt()
+            dataset.share(self.instrument_parameters(index))
             datasets.append(dataset)
         return datasets
 

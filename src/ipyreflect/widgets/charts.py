@@ -8,12 +8,11 @@ import bqplot
 import ipywidgets
 
 from ..analysis.progress import Report
+from .chart_export import COLOURS, ExportableChart
 from .jobs import BackgroundJob
 from .protocol import Frame
 from .session import Session, message_of
 
-# Okabe and Ito's colours, but for the two that vanish on white or on black.
-COLOURS = ["#2b8fd0", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#8a8f96"]
 _INK = "var(--jp-ui-font-color1, #888)"
 
 
@@ -90,7 +89,7 @@ def close_all(widget: Any) -> None:
     widget.close()
 
 
-class FollowingChart(ipywidgets.VBox):
+class FollowingChart(ExportableChart):
     """Redraws when its session's model changes."""
 
     parts: list[str] = []
@@ -125,7 +124,7 @@ class FollowingChart(ipywidgets.VBox):
         super().close()
 
 
-class JobChart(ipywidgets.VBox):
+class JobChart(ExportableChart):
     """Runs a study in the background, with progress and Cancel, and then draws it."""
 
     def __init__(
@@ -136,7 +135,11 @@ class JobChart(ipywidgets.VBox):
         self._button = ipywidgets.Button(layout=ipywidgets.Layout(width="100px"))
         self._progress = ipywidgets.FloatProgress(max=1, layout=ipywidgets.Layout(width="140px"))
         self._status, self._body = ipywidgets.HTML(), ipywidgets.VBox()
-        super().__init__([side_by_side(self._button, self._progress, self._status), self._body])
+        super().__init__()
+        self.children = [
+            side_by_side(self._button, self.menu, self._progress, self._status),
+            self._body,
+        ]
         self._button.on_click(
             lambda _: self.cancel() if self._job and self._job.running else self.run()
         )

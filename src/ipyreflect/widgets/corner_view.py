@@ -14,6 +14,8 @@ from .view import LiveView
 
 
 class _CornerSession(Session[Experiment]):
+    plots = ("corner",)
+
     def __init__(self, model: Experiment, samples: int, seed: int) -> None:
         super().__init__(model)
         self._samples, self._seed = samples, seed
@@ -53,7 +55,11 @@ class _CornerSession(Session[Experiment]):
         notes = [self.finished.summary] if self.finished and not self.job else []
         job = self.job.describe() if self.job else None
         return Toolbar(
-            editing=None, actions=["Run MCMC", "Run nested sampling"], job=job, notes=notes
+            editing=None,
+            actions=["Run MCMC", "Run nested sampling"],
+            exports=[],
+            job=job,
+            notes=notes,
         )
 
 

@@ -1,17 +1,21 @@
 """The session behind the Designer."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from itertools import count
 from typing import Any
 
 from ..analysis.fit import FitTask
+from ..analysis.planning.plan import run_sheet_csv
+from ..analysis.planning.planner import PlanTask, usual_contrasts
 from ..engine.forward import Forward
 from ..engine.freeze import static_experiment
 from ..engine.portable import borrows
-from ..errors import InputError
+from ..export.drawing import drawn
+from ..export.figure import Figure
+from ..export.proposal import proposal
 from ..io.load import load_content
-from ..io.scan import Options
 from ..model.experiment import Experiment
 from ..model.layers import Layer
 from ..model.measurement import Measurement, Run
@@ -19,14 +23,15 @@ from ..model.refnx_sample import RefnxSample
 from ..model.sample import Sample
 from ..model.traits import checked_number
 from .corner import corner_part
-from .edits import typed_number
+from .edits import reading_options, typed_number
 from .estimates import uncertainty_part
+from .exports import PROJECT, RUN_SHEET, SCRIPT, SUMMARY
 from .fields import Fields
 from .model_jobs import ModelJobs
-from .pin import PinnedPlan
-from .planner_rows import plan_task, with_planner
+from .pin import PinJudge, pinned_now, pinned_summary
+from .planner_rows import with_planner
 from .profile_handles import ProfileHandles
-from .protocol import Arrange, Editing, OpenFile, Request, Toolbar
+from .protocol import Arrange, Editing, Request, Toolbar
 from .run_table import run_table
 from .sample_table import sample_table
 from .session import Session
@@ -35,10 +40,21 @@ from .traces import reflectivity_part
 
 
 class DesignSession(Session[Experiment]):
+    panels = (
+        "sample",
+        "reflectivity",
+        "profile",
+        "measurements",
+        "uncertainty",
+        "ellipses",
+        "toolbar",
+    )
+    plots = ("reflectivity", "profile", "uncertainty", "ellipses", "corner")
+
     def __init__(self, model: Experiment) -> None:
         static_experiment(model)
         super().__init__(model)
-        self.pinned: PinnedPlan | None = None
+        self._pin_judge = PinJudge(model)
         self.budget: float | None = None
         self.jobs = ModelJobs(model, self.history, self.redraw_soon)
         self._verdict: tuple[float, dict[str, str]] = (0, {})
@@ -85,17 +101,19 @@ class DesignSession(Session[Experiment]):
             self._snapshot = None
 
     def _optimise(self) -> None:
-        self.jobs.optimise(plan_task(self.model, self._minutes))
+        self.jobs.optimise(
+            PlanTask(self.model, self._minutes, contrasts=usual_contrasts(self.model))
+        )
 
     @property
     def _minutes(self) -> float:
         return self.budget or self.model.minutes or 60
 
     def _pin(self) -> None:
-        self.pinned = PinnedPlan(self.model)
+        self.model.work = replace(self.model.work, pinned=pinned_now(self.model))
 
     def _unpin(self) -> None:
-        self.pinned = None
+        self.model.work = replace(self.model.work, pinned=None)
 
     def release(self) -> None:
         self.jobs.cancel()
@@ -114,6 +132,22 @@ class DesignSession(Session[Experiment]):
             return self._toolbar()
         return self._plot_of_fit(name) or self._plot(name)
 
+    @property
+    def _planned(self) -> Sequence[Measurement]:
+        return self.jobs.plan.measurements if self.jobs.plan else self.model.measurements
+
+    def figure(self, name: str, options: Collection[str] = ()) -> Figure:
+        return super().figure(
+            "corner" if name == "ellipses" and self.jobs.posterior else name, options
+        )
+
+    def document(self, what: str, kind: str) -> str | None:
+        if kind == "html":
+            info = self.jobs.plan.info if self.jobs.plan else self.snapshot.info
+            plots = [self.figure("reflectivity"), self.figure("profile")]
+            return proposal(self.model, self._planned, info, drawn(plots, "svg"))
+        return run_sheet_csv(self._planned) if (what, kind) == ("run sheet", "csv") else None
+
     def _plot(self, name: str) -> Any:
         snapshot = self.snapshot
         if name == "reflectivity":
@@ -122,7 +156,7 @@ class DesignSession(Session[Experiment]):
             )
         if name == "profile":
             return self._profile_handles().part(snapshot.problem)
-        pinned = self.pinned.information() if self.pinned else None
+        pinned = self._pin_judge.information()
         return uncertainty_part(
             snapshot.info, pinned, self._doubts(), snapshot.parameters, self.editor
         )
@@ -167,7 +201,8 @@ class DesignSession(Session[Experiment]):
 
     def _toolbar(self) -> Toolbar:
         computable = self._computable()
-        notes = [f"Pinned: {self.pinned.summary}."] if self.pinned else []
+        pinned = self.model.work.pinned
+        notes = [f"Pinned: {pinned_summary(pinned)}."] if pinned else []
         job = self.jobs.describe()
         if computable:
             notes += self.snapshot.problem.notes
@@ -180,10 +215,12 @@ class DesignSession(Session[Experiment]):
             actions=[
                 "Optimise",
                 "Pin plan",
-                *(["Unpin"] if self.pinned else []),
+                *(["Unpin"] if pinned else []),
                 *["Fit", "Quick fit"] * bool(self.model.data),
                 *["Posterior"] * bool(self.model.runs),
+                *self.jobs.actions(),
             ],
+            exports=[*[RUN_SHEET, SUMMARY] * bool(self._planned), SCRIPT, PROJECT],
             job=job,
             notes=notes,
         )
@@ -220,7 +257,8 @@ class DesignSession(Session[Experiment]):
             if self.jobs.is_planning and not (request["live"] and self.jobs.running):
                 self._optimise()
         elif request["kind"] == "open":
-            self.model.add(load_content(bytes(buffers[0]), request["name"], _options(request)))
+            for name, content in zip(request["names"], buffers, strict=True):
+                self.model.add(load_content(bytes(content), name, reading_options(request)))
         elif request["kind"] == "add" or request["kind"] == "remove" or request["kind"] == "move":
             self._arrange(request)
         else:
@@ -254,13 +292,3 @@ def _next_measurement(experiment: Experiment) -> Measurement:
     angle = round(2 * last.angle, 2) if last.angle <= 2 else 0.7
     state: dict[str, Any] = {"contrast": last.contrast, "spin": last.spin, "model": last.model}
     return Measurement(angle, last.minutes, last.points, **state)
-
-
-def _options(request: OpenFile) -> Options:
-    given: dict[str, Any] = {key: text for key, text in request["options"].items() if text.strip()}
-    if unknown := given.keys() - Options.__annotations__.keys():
-        raise InputError(f"{min(unknown)} is not an option for opening a file.")
-    if "wavelength" in given:
-        given["wavelength"] = typed_number("wavelength", given["wavelength"])
-    given["log"] = "log" in given
-    return Options(**given)

@@ -16,15 +16,7 @@ class Designer(LiveView):
     `panels` picks some of PANELS.
     """
 
-    PANELS = (
-        "sample",
-        "reflectivity",
-        "profile",
-        "measurements",
-        "uncertainty",
-        "ellipses",
-        "toolbar",
-    )
+    PANELS = DesignSession.panels
     _session: DesignSession
 
     def __init__(

@@ -6,11 +6,12 @@ from typing import Any
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from ..errors import InputError
+from ..io.scan import Options
 from ..model.dataset import Dataset, Setting
 from ..model.measurement import Measurement
 from ..model.node import Node
 from ..model.parameter import Parameter
-from .protocol import Configure, Request
+from .protocol import Configure, OpenFile, Request
 
 NONE = "none"
 YES, NO = "yes", "no"
@@ -46,6 +47,18 @@ class Editor:
             known = self._ids[node] = str(next(self._counter))
             self._nodes[known] = node
         return f"{known}:{trait}" if trait else known
+
+    def ids(self) -> list[str]:
+        """Those of the whole model, for `adopt`."""
+        return [self.id_of(node) for node in self._model.walk()]
+
+    def adopt(self, ids: list[str]) -> None:
+        """Go on with the ids that a page knows from an earlier copy of this model."""
+        nodes = list(self._model.walk())
+        if len(nodes) == len(ids) and not self._ids:
+            self._ids.update(zip(nodes, ids, strict=True))
+            self._nodes.update(zip(ids, nodes, strict=True))
+        self._counter = count(max(map(int, [*ids, *self._nodes]), default=0) + 1)
 
     def lookup(self, identifier: str | None) -> Any:
         """The object with this id, or None if it has left the model."""
@@ -109,3 +122,13 @@ def _configure(node: Any, request: Configure) -> None:
             node.prior = (
                 None if pair[1] is None else (node.value if pair[0] is None else pair[0], pair[1])
             )
+
+
+def reading_options(request: OpenFile) -> Options:
+    given: dict[str, Any] = {key: text for key, text in request["options"].items() if text.strip()}
+    if unknown := given.keys() - Options.__annotations__.keys():
+        raise InputError(f"{min(unknown)} is not an option for opening a file.")
+    if "wavelength" in given:
+        given["wavelength"] = typed_number("wavelength", given["wavelength"])
+    given["log"] = "log" in given
+    return Options(**given)

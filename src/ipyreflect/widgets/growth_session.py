@@ -1,6 +1,6 @@
 """The session behind the GrowthView."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -19,11 +19,16 @@ from ..engine.problem import Curve
 from ..engine.series_forward import forward_of
 from ..engine.series_problem import SeriesProblem
 from ..errors import InputError, wrong_kind
+from ..export.figure import Figure
+from ..io.series import series_of_contents
 from ..model.kinetics import Kinetics
 from ..model.laws import Spline
 from ..model.series import Series
+from .edits import reading_options
 from .estimates import uncertainty_part
+from .exports import PROJECT, SCRIPT
 from .fields import Fields
+from .figures import maps_figure
 from .law_table import Degradation, law_table
 from .model_jobs import ModelJobs
 from .network_guess import NetworkGuess
@@ -54,18 +59,21 @@ class _Picture:
         return series_information(self._thin, forward_of(self._thin).curve(), share)
 
 
+def _middle(series: Series) -> tuple[float, float]:
+    return float(series.t[len(series) // 2]), float(np.median(series.q_grid[series.present]))
+
+
 class GrowthSession(Session[Kinetics]):
+    panels = ("laws", "maps", "cuts", "film", "trajectory", "uncertainty", "ellipses", "toolbar")
+    plots = ("trajectory", "maps", "cuts", "film", "uncertainty", "ellipses")
+
     def __init__(self, model: Kinetics) -> None:
         if not isinstance(model, Kinetics):
             raise wrong_kind("Kinetics", model)
         super().__init__(model)
         self.jobs = ModelJobs(model, self.history, self.redraw_soon)
         self.degradation = Degradation()
-        series = model.series
-        self.cursor = (
-            float(series.t[len(series) // 2]),
-            float(np.median(series.q_grid[series.present])),
-        )
+        self.cursor = _middle(model.series)
         self._degraded = lru_cache(maxsize=1)(Degradation.of)
         self._layouts: dict[tuple[Curve, tuple[int, int]], tuple[SeriesProblem, Raster]] = {}
         self._frozen: tuple[object, SeriesProblem] | None = None
@@ -162,6 +170,11 @@ class GrowthSession(Session[Kinetics]):
                 float(np.clip(request["t"], t[0], t[-1])),
                 float(np.clip(request["q"], q[0], q[-1])),
             )
+        elif request["kind"] == "open":
+            files = dict(zip(request["names"], map(bytes, buffers), strict=True))
+            self.model.take_series(series_of_contents(files, reading_options(request)))
+            self.degradation, self.cursor = Degradation(), _middle(self.model.series)
+            self.jobs.cancel()
         elif request["kind"] == "set" and request["id"] in ("points", "counts"):
             self.degradation = self.degradation.changed(
                 request["id"], request["value"], self.model.series
@@ -200,6 +213,12 @@ class GrowthSession(Session[Kinetics]):
             )
         return None
 
+    def figure(self, name: str, options: Collection[str] = ()) -> Figure:
+        if name != "maps":
+            return super().figure(name, options)
+        raster = self.picture.raster
+        return maps_figure(raster.t, raster.q, raster.data, *self.picture.maps)
+
     def _fields(self) -> Fields:
         try:
             info = self.picture.info
@@ -216,6 +235,7 @@ class GrowthSession(Session[Kinetics]):
         actions = ["Fit", "Quick fit"] * measured + ["Predict"] * bool(prediction)
         actions += ["Use a spline"] * bool(fitted and not fitted.trusted and has_law)
         notes = [*self.model.notes(), *self.model.series.notes[:3]]
+        notes += ["No data yet: open a series, or one file for each frame."] * (not measured)
         if prediction and not prediction.trusted and not job:
             notes.append(f"No prediction is drawn: {prediction.complaints[0]}.")
         inspected = self._fields().inspected(self.selected, {})
@@ -224,7 +244,8 @@ class GrowthSession(Session[Kinetics]):
         )
         return Toolbar(
             editing=editing,
-            actions=actions,
+            actions=[*actions, *self.jobs.actions()],
+            exports=[SCRIPT, PROJECT],
             job=job,
             notes=notes,
         )

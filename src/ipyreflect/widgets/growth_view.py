@@ -16,7 +16,7 @@ class GrowthView(LiveView):
     `panels` picks some of PANELS. `network` is one from `ir.train`, in place of the shipped one.
     """
 
-    PANELS = ("laws", "maps", "cuts", "film", "trajectory", "uncertainty", "ellipses", "toolbar")
+    PANELS = GrowthSession.panels
     _session: GrowthSession
 
     def __init__(

@@ -89,7 +89,7 @@ def law_table(kinetics: Kinetics, fields: Fields, degradation: Degradation) -> T
     return TablePart(
         columns=[],
         groups=[degradation.row(kinetics.series), *rows],
-        addable=[],
+        addable=["series"],
         menus=[],
         summary="",
     )

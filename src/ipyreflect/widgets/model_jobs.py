@@ -1,8 +1,11 @@
 """A view's background work: fitting, sampling and planning."""
 
+import copy
 from collections.abc import Callable
+from functools import partial
+from typing import cast
 
-from ..analysis.fit import FitResult, FitTask
+from ..analysis.fit import FitResult, FitTask, apply_values
 from ..analysis.planning.plan import Plan
 from ..analysis.planning.planner import PlanTask
 from ..analysis.posterior import Posterior, PosteriorTask
@@ -11,8 +14,12 @@ from ..engine.problem import Problem
 from ..errors import InputError
 from ..model.experiment import Experiment
 from ..model.history import History
+from ..model.node import MODEL_LOCK
+from ..model.work import Record
 from .jobs import BackgroundJob
 from .protocol import Job
+
+_APPLICABLE = ("fit", "prediction", "plan")
 
 
 class ModelJobs:
@@ -21,31 +28,70 @@ class ModelJobs:
     def __init__(
         self, experiment: Experiment, history: History, changed: Callable[[], None]
     ) -> None:
-        self._experiment, self._history, self._changed = experiment, history, changed
+        self._experiment, self._history, self._tell = experiment, history, changed
+        self._inherited, self._recorded = list(experiment.results.values()), cast(object, None)
         self._job: BackgroundJob | None = None
         self._fitting: FitTask | None = None
         self._earlier_plan: Plan | None = None
         self._revision = 0
 
     def commands(self) -> dict[str, Callable[[], None]]:
-        return {"cancel": self.cancel, "apply": self.apply}
+        again = {f"apply last {kind}": partial(self._apply_last, kind) for kind in _APPLICABLE}
+        return {"cancel": self.cancel, "apply": self.apply} | again
+
+    def actions(self) -> list[str]:
+        """A result from before the project was closed can still be applied."""
+        return [
+            f"Apply last {kind}"
+            for kind, record in self._experiment.results.items()
+            if kind in _APPLICABLE
+            and not self._job
+            and record in self._inherited
+            and self._would_change(record)
+        ]
+
+    def _would_change(self, record: Record) -> bool:
+        parameters = self._experiment.parameters
+        if record.measurements:
+            return repr(record.measurements) != repr(self._experiment.measurements)
+        return record.values.keys() <= parameters.keys() and any(
+            parameters[name].value != value for name, value in record.values.items()
+        )
+
+    def _apply_last(self, kind: str) -> None:
+        record = self._experiment.results[kind]
+        self._history.checkpoint()
+        if record.measurements:
+            self._experiment.measurements = copy.deepcopy(record.measurements)
+        else:
+            apply_values(self._experiment, self._experiment.parameters, record.values)
+        self._history.checkpoint()
+
+    def _progressed(self) -> None:
+        with MODEL_LOCK:
+            if self._job and self._job.result is not None and self._job is not self._recorded:
+                self._recorded = self._job
+                self._experiment.work = self._experiment.work.with_result(self._job.result)
+            self._tell()
 
     def fit(self, task: FitTask, method: str) -> None:
         self.estimate(task, lambda report: task.run(method, report=report))
 
     def estimate(self, task: FitTask, work: Callable[[Report], FitResult]) -> None:
-        self._start(BackgroundJob("Fitting", work, self._changed), task)
+        self._start(BackgroundJob("Fitting", work, self._progressed), task)
 
     def sample(self) -> None:
         task = PosteriorTask(self._experiment)
         self._start(
-            BackgroundJob("Sampling", lambda report: task.run(report=report), self._changed, 0.4),
+            BackgroundJob(
+                "Sampling", lambda report: task.run(report=report), self._progressed, 0.4
+            ),
             None,
         )
 
     def optimise(self, task: PlanTask) -> None:
         earlier = self.plan
-        self._start(BackgroundJob("Planning", task.run, self._changed), None)
+        self._start(BackgroundJob("Planning", task.run, self._progressed), None)
         self._earlier_plan = earlier
 
     @property

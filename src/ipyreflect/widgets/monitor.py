@@ -11,11 +11,10 @@ from ..io.load import load
 from ..io.scan import Options
 from ..model.dataset import Dataset
 from ..model.experiment import Experiment
-from ..model.kinetics import Kinetics
 from ..model.series import Series
 from ..model.traits import checked_number
 from .monitor_session import MonitorSession
-from .series_monitor_session import SeriesMonitorSession
+from .series_monitor_session import SeriesMonitorSession, monitor_kind
 from .view import LiveView
 
 
@@ -44,17 +43,10 @@ class Monitor(LiveView):
         reading: Mapping[str, Any] | None = None,
         **widget: Any,
     ) -> None:
-        of_series = isinstance(experiment, Kinetics)
-        kind = SeriesMonitorSession if of_series else MonitorSession
+        kind = monitor_kind(experiment)
         session = kind(experiment, path, Options(**reading or {}), callback, prepare)
         session.set_targets(targets or {})
-        panels = (
-            "targets",
-            "trajectory" if of_series else "reflectivity",
-            "uncertainty",
-            "toolbar",
-        )
-        super().__init__(session, panels, **widget)
+        super().__init__(session, session.panels, **widget)
         session.start()
 
     def push(

@@ -35,6 +35,8 @@ _INTERVAL = 0.08  # seconds between looks at the files
 
 
 class MonitorSession(Session[Experiment]):
+    panels: tuple[str, ...] = ("targets", "reflectivity", "uncertainty", "toolbar")
+    plots: tuple[str, ...] = ("reflectivity", "uncertainty")
     target_label = "target σ"
 
     def __init__(
@@ -49,6 +51,7 @@ class MonitorSession(Session[Experiment]):
             raise wrong_kind("Experiment", model)
         super().__init__(model)
         self.watch = None if path is None else FileWatch(path)
+        self.watched, self._seen = "" if path is None else str(path), set[Path]()
         self.options, self._callback, self._prepare = options, callback, prepare
         self.targets: dict[str, float] = {}
         self.assessment = Assessment({})
@@ -60,6 +63,18 @@ class MonitorSession(Session[Experiment]):
         self._stopping = threading.Event()
         self._thread: threading.Thread | None = None
         load_kernel()  # or the first file would wait seconds for refnx's import
+
+    def watch_path(self, path: str) -> None:
+        """Follow other files from now on, and forget those so far."""
+
+        def change() -> None:
+            for file in self._seen:
+                self.problems.pop(file, None)
+                self.forget_file(file)
+            self._seen, self.watch = set(), FileWatch(path) if path else None
+
+        self.watched = path
+        self.pushed.put(change)
 
     def target_names(self) -> list[str]:
         return [name for name, parameter in self.model.parameters.items() if parameter.free]
@@ -137,6 +152,7 @@ class MonitorSession(Session[Experiment]):
             self.pushed.get()()
         news, gone = self.watch.look() if self.watch else ([], [])
         for item in news:
+            self._seen.add(item.file if isinstance(item, Version) else item[0])
             if isinstance(item, Version):
                 self._read(item)
             else:
@@ -236,6 +252,8 @@ class MonitorSession(Session[Experiment]):
         if request["kind"] == "set" and request["id"] == "new target":
             name = str(request["value"])
             self.set_targets(self.targets | {name: self.suggested_target(name)})
+        elif request["kind"] == "set" and request["id"] == "watched path":
+            self.watch_path(str(request["value"]).strip())
         elif request["kind"] == "set":
             self.set_targets(
                 self.targets | {request["id"]: typed_number("The target", request["value"])}
@@ -249,18 +267,25 @@ class MonitorSession(Session[Experiment]):
         fit = self.assessment.fit
         if name == "targets":
             return target_table(
-                self.model, self.targets, self.assessment, self.target_names(), self.target_label
+                self.model,
+                self.targets,
+                self.assessment,
+                self.target_names(),
+                self.target_label,
+                self.watched,
             )
         if name == "toolbar":
             paused = self._stopping.is_set()
-            source = f"Watching {self.watch.path.name}." if self.watch else "Data come from push()."
+            source = (
+                f"Watching {Path(self.watched).name}." if self.watched else "No files are watched."
+            )
             actions = ["Resume" if paused else "Pause", *(["Apply values"] if fit else [])]
             notes = [
                 "Paused." if paused else source,
                 *self.assessment.notes,
                 *list(self.problems.values())[:5],
             ]
-            return Toolbar(editing=None, actions=actions, job=None, notes=notes)
+            return Toolbar(editing=None, actions=actions, exports=[], job=None, notes=notes)
         if fit is None or fit.task is None:
             return None
         if name == "reflectivity":

@@ -3,20 +3,8 @@
 import math
 
 from ..analysis.planning.plan import Plan, mixture
-from ..analysis.planning.planner import PlanTask
-from ..model.bilayer import Lipid
-from ..model.experiment import Experiment
-from ..model.materials import D2O, H2O
 from .fields import group, plain_field
 from .protocol import TablePart
-
-
-def plan_task(experiment: Experiment, minutes: float) -> PlanTask:
-    """Any water may be used, if the sample is evidently in water."""
-    in_water = isinstance(experiment.sample, Lipid) or any(
-        m.contrast is not None for m in experiment.measurements
-    )
-    return PlanTask(experiment, minutes, contrasts=(H2O, D2O) if in_water else None)
 
 
 def with_planner(table: TablePart, minutes: float, inherited: bool, plan: Plan | None) -> TablePart:

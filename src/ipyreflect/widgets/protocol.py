@@ -175,10 +175,17 @@ class Editing(TypedDict):
     inspected: Inspected | None
 
 
+class Exportable(TypedDict):
+    label: str
+    what: str
+    format: str
+
+
 class Toolbar(TypedDict):
     #: None in a view that does not edit the model.
     editing: Editing | None
     actions: list[str]
+    exports: list[Exportable]
     job: Job | None
     notes: list[str]
 
@@ -212,6 +219,7 @@ class Target(TypedDict):
 
 
 class TargetsPart(TypedDict):
+    watch: str
     targets: list[Target]
     menus: list[Menu]
 
@@ -273,6 +281,11 @@ class Parts(TypedDict, total=False):
     toolbar: Toolbar
 
 
+class Download(TypedDict):
+    name: str
+    content: Bytes
+
+
 class Frame(TypedDict):
     #: The ticket of the request that this frame answers.
     ticket: str | None
@@ -281,6 +294,8 @@ class Frame(TypedDict):
     dragging: bool
     error: str | None
     parts: Parts
+    #: The file that the request asked for.
+    download: Download | None
 
 
 # From the page to Python. While `live`, a drag is still going on.
@@ -333,14 +348,24 @@ class Command(TypedDict):
 
 
 class OpenFile(TypedDict):
-    """The file's content is the message's one buffer."""
+    """The message has a buffer with the content of each file."""
 
     kind: Literal["open"]
-    name: str
+    names: list[str]
     options: dict[str, str]
 
 
-Request = SetValue | DragProfile | MoveCursor | Configure | Arrange | Select | Command | OpenFile
+class Export(TypedDict):
+    kind: Literal["export"]
+    what: str
+    format: str
+    #: The panel's buttons that are pressed.
+    options: list[str]
+
+
+Request = (
+    Export | SetValue | DragProfile | MoveCursor | Configure | Arrange | Select | Command | OpenFile
+)
 
 
 class Envelope(TypedDict):

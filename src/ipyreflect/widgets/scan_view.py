@@ -71,7 +71,11 @@ class ScanView(FollowingChart):
             self._chart.fig_margin = self._chart.fig_margin | {"right": 48, "bottom": 44}
         for control in (self._measure, self._parameter):
             control.observe(lambda _: self._draw(), "value")
-        self.children = [side_by_side(self._measure, self._parameter), self._chart, self.message]
+        self.children = [
+            side_by_side(self._measure, self._parameter, self.menu),
+            self._chart,
+            self.message,
+        ]
         self._draw()
         self._drawn = experiment.revision
         self._session.attach(self)
@@ -123,6 +127,9 @@ class ScanView(FollowingChart):
                     up,
                     -logs[known] if measure == "σ" else logs[known],
                 )
+            self._points.labels = [
+                f"{'−' * (measure == 'σ')}log₁₀ {measure} of {self._parameter.value}"
+            ]
             ends = (
                 "from {:.2g} to {:.2g}".format(*10 ** np.percentile(logs[known], [0, 100]))
                 if known.any()
@@ -134,6 +141,7 @@ class ScanView(FollowingChart):
         elif not y:
             heights = np.array(list(shown.values())).reshape(-1, x.size)
             with self._lines.hold_sync():
+                self._lines.labels = list(shown)
                 self._lines.x, self._lines.y, self._lines.colors = (
                     x,
                     heights,

@@ -15,6 +15,7 @@ from ..errors import InputError
 from ..io.series import frame_numbers, series_of_content, series_of_frames, single_frame
 from ..io.watch import Version, natural_order
 from ..model.dataset import Dataset
+from ..model.experiment import Experiment
 from ..model.kinetics import Kinetics
 from ..model.series import Series
 from .monitor_session import MonitorSession
@@ -34,6 +35,8 @@ class SeriesMonitorSession(MonitorSession):
     """A watched file holds the whole series. In a folder or a pattern, each file is a frame."""
 
     model: Kinetics
+    panels = ("targets", "trajectory", "uncertainty", "toolbar")
+    plots = ("trajectory", "uncertainty")
     target_label = "target"
 
     def __init__(self, *arguments: Any) -> None:
@@ -73,6 +76,8 @@ class SeriesMonitorSession(MonitorSession):
 
     def forget_file(self, file: Path) -> None:
         self._frames.pop(file, None)
+        if self.watch and file == self.watch.path:
+            self._whole = None
 
     def _series(self) -> Series | None:
         if self._whole or not self._frames:
@@ -129,3 +134,7 @@ class SeriesMonitorSession(MonitorSession):
                     np.clip((now - first) / (target["field"]["value"] - first or 1), 0, 1)
                 )
         return part
+
+
+def monitor_kind(model: Experiment) -> type[MonitorSession]:
+    return SeriesMonitorSession if isinstance(model, Kinetics) else MonitorSession

@@ -3,22 +3,32 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any, Generic, Protocol, Self, TypeVar, cast
 from weakref import WeakValueDictionary
 
+import numpy as np
 from IPython.core.getipython import get_ipython
 
-from ..errors import InputError
+from ..errors import InputError, unknown_name
+from ..export.figure import Figure
 from ..model.history import History, all_or_nothing
 from ..model.holder import Holder
 from ..model.node import MODEL_LOCK, batch
 from .edits import Editor
-from .protocol import Envelope, Frame, Parts, Request
+from .exports import exported
+from .figures import FIGURES
+from .protocol import Download, Envelope, Frame, Parts, Request
 
 Model = TypeVar("Model", bound=Holder)
 _SHORTEST_GAP = 0.05  # seconds between frames that no page asked for
+# The parts of a frame that a panel draws, where that is not the part of its own name.
+_PARTS_OF = {"ellipses": ("uncertainty", "corner")}
 _log = logging.getLogger("ipyreflect")
+
+
+def parts_of(panels: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(part for panel in panels for part in _PARTS_OF.get(panel, [panel])))
 
 
 class View(Protocol):
@@ -31,6 +41,9 @@ class View(Protocol):
 class Session(Generic[Model]):
     """The undo history and selection of a model, and its open views."""
 
+    panels: tuple[str, ...] = ()
+    #: The panels that can be exported. The first is the default.
+    plots: tuple[str, ...] = ()
     _open: WeakValueDictionary[int, "Session[Any]"] = WeakValueDictionary()
 
     def __init__(self, model: Model) -> None:
@@ -56,6 +69,18 @@ class Session(Generic[Model]):
 
     def part(self, name: str) -> Any:
         raise NotImplementedError
+
+    def figure(self, name: str, options: Collection[str] = ()) -> Figure:
+        if name not in self.plots:
+            raise unknown_name("plot", name, self.plots)
+        source, make = FIGURES[name]
+        if (part := self.part(source)) is None:
+            raise InputError("There is nothing to export yet.")
+        return make(part, options)
+
+    def document(self, what: str, kind: str) -> str | None:
+        """The text of an export that is not a plot, if there is such a one."""
+        return None
 
     def evaluate(self) -> None:
         """Compute what the views need, and raise InputError if the model cannot be computed."""
@@ -105,14 +130,19 @@ class Session(Generic[Model]):
     def answer(self, asking: View, envelope: Envelope, buffers: Sequence[memoryview]) -> None:
         """Carry out a page's request, or refuse it. Either way, it gets a frame back."""
         with MODEL_LOCK:
-            error, self._answering = None, True
+            request, error, download, self._answering = envelope["request"], None, None, True
             try:
-                self._carry_out(envelope["request"], buffers)
+                if request["kind"] == "export":
+                    content = exported(self, request["what"], request["format"], request["options"])
+                    name = f"{request['what'].replace(' ', '_')}.{request['format']}"
+                    download = Download(name=name, content=np.frombuffer(content, np.uint8))
+                else:
+                    self._carry_out(request, buffers)
             except Exception as failure:
                 error = message_of(failure)
             finally:
                 self._answering = False
-            self._send_frames(asking, envelope["ticket"], error)
+            self._send_frames(asking, envelope["ticket"], error, download)
 
     def _carry_out(self, request: Request, buffers: Sequence[memoryview]) -> None:
         if request["kind"] == "command":
@@ -166,7 +196,11 @@ class Session(Generic[Model]):
         self._timer = None
 
     def _send_frames(
-        self, asking: View | None = None, ticket: str | None = None, refusal: str | None = None
+        self,
+        asking: View | None = None,
+        ticket: str | None = None,
+        refusal: str | None = None,
+        download: Download | None = None,
     ) -> None:
         self._cancel_timer()
         start, made, failure = time.monotonic(), {}, None
@@ -191,6 +225,7 @@ class Session(Generic[Model]):
                     dragging=self.dragging,
                     error=error_text,
                     parts=parts,
+                    download=download if asked else None,
                 )
             )
         now = time.monotonic()

@@ -47,7 +47,7 @@ class StoppingView(FollowingChart):
             "σ, in each parameter's unit",
         )
         chart.layout.flex = "none"
-        self.children = [chart, self.message]
+        self.children = [chart, self.message, self.menu]
         self.follow()
 
     @property
@@ -90,6 +90,7 @@ class StoppingView(FollowingChart):
             np.column_stack([np.full(at.size, times[0]), at]),
             np.column_stack([wanted, wanted]),
         )
+        self._lines.labels = names
         for mark, (x, y) in (
             (self._lines, (times, sigma)),
             (self._guides, guides),

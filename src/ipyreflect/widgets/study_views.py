@@ -47,10 +47,19 @@ def _refits(study: RefitStudy) -> list[Any]:
     scales = {"x": bqplot.LinearScale(), "y": bqplot.LinearScale(min=-5, max=5)}
     marks = [
         bqplot.Lines(
-            x=expected, y=expected, scales=scales, colors=["#8a8f96"], line_style="dashed"
+            x=expected,
+            y=expected,
+            scales=scales,
+            colors=["#8a8f96"],
+            labels=["Fisher"],
+            line_style="dashed",
         ),
         bqplot.Lines(
-            x=expected, y=np.clip(pulls.T, -5, 5), scales=scales, colors=_colours(len(study.names))
+            x=expected,
+            y=np.clip(pulls.T, -5, 5),
+            scales=scales,
+            colors=_colours(len(study.names)),
+            labels=study.names,
         ),
     ]
     labels = (
@@ -80,8 +89,20 @@ def _times(study: TimeStudy) -> list[Any]:
             np.where(np.isfinite(each) & (each > 0), each, np.nan) for each in (expected, found)
         )
         marks = [
-            bqplot.Lines(y=factor * expected, stroke_width=1, **common),
-            bqplot.Lines(y=found, stroke_width=0, marker="circle", marker_size=30, **common),
+            bqplot.Lines(
+                y=factor * expected,
+                stroke_width=1,
+                labels=[f"{n}, Fisher" for n in study.names],
+                **common,
+            ),
+            bqplot.Lines(
+                y=found,
+                stroke_width=0,
+                marker="circle",
+                marker_size=30,
+                labels=study.names,
+                **common,
+            ),
         ]
         return figure(
             marks,
@@ -119,7 +140,11 @@ def _noise(comparison: NoiseComparison) -> list[Any]:
             caught, style = getattr(counts, kind), {"scales": scales, "colors": [colour(index)]}
             marks.append(
                 bqplot.Scatter(
-                    x=counts.q[caught > 0], y=caught[caught > 0], default_size=9, **style
+                    x=counts.q[caught > 0],
+                    y=caught[caught > 0],
+                    default_size=9,
+                    labels=[counts.label],
+                    **style,
                 )
             )
         return figure(marks, scales["x"], scales["y"], "q (Å⁻¹)", "counts", kind.capitalize())
@@ -160,6 +185,7 @@ def _degradation(study: DegradationStudy) -> list[Any]:
                 ],
                 scales=scales,
                 colors=_colours(len(METHODS)),
+                labels=[f"{method}, {source}" for method in METHODS],
                 marker="circle",
                 marker_size=20,
                 line_style="solid" if source == "measured" else "dashed",

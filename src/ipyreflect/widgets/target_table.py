@@ -18,6 +18,7 @@ def target_table(
     assessment: Assessment,
     possible: list[str],
     label: str,
+    watched: str,
 ) -> TargetsPart:
     parameters, rows = experiment.parameters, []
     for name, sigma in targets.items():
@@ -45,4 +46,4 @@ def target_table(
     menu = Menu(
         id="new target", name="Add a target", label="", options=[_PROMPT, *others], value=_PROMPT
     )
-    return TargetsPart(targets=rows, menus=[menu] if others else [])
+    return TargetsPart(watch=watched, targets=rows, menus=[menu] if others else [])

@@ -1,19 +1,22 @@
 """The one widget class behind every live view."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
 import anywidget
 import traitlets
 
-from ..errors import unknown_name
+from ..errors import InputError, unknown_name
+from ..export.figure import Axes, Figure
+from ..io.files import PathLike
+from .exports import export_to
 from .protocol import Envelope, Frame, pack
-from .session import Session
+from .session import Session, parts_of
+from .still import with_still
 
 _STATIC = Path(__file__).parent / "static"
-# The parts of a frame that a panel draws, where that is not the part of its own name.
-_PARTS_OF = {"ellipses": ("uncertainty", "corner")}
 
 
 class LiveView(anywidget.AnyWidget):
@@ -40,9 +43,7 @@ class LiveView(anywidget.AnyWidget):
             raise TypeError(f"{type(self).__name__} takes no argument {unknown[0]!r}.")
         self.set_trait("panels", chosen)
         super().__init__(**widget)
-        self.parts = list(
-            dict.fromkeys(part for panel in chosen for part in _PARTS_OF.get(panel, [panel]))
-        )
+        self.parts = parts_of(chosen)
         #: Nothing is computed until a page has asked for a frame.
         self.displayed = False
         self.on_msg(self._receive)
@@ -59,6 +60,26 @@ class LiveView(anywidget.AnyWidget):
 
     def redo(self) -> None:
         self._session.command("redo")
+
+    def export(
+        self, path: PathLike, what: str | None = None, options: Collection[str] = ()
+    ) -> None:
+        """As `ir.export`, of what this view shows: also a fit or a plan that is not applied yet."""
+        session = self._session
+        shown = [name for name in session.plots if name in self.panels]
+        export_to(session, path, what or [*shown, *session.plots][0], options)
+
+    def _repr_mimebundle_(self, **given: Any) -> Any:
+        return with_still(super()._repr_mimebundle_(**given), self.model_id, self._stills)
+
+    def _stills(self) -> list[Figure]:
+        session, figures = self._session, []
+        for name in [name for name in session.plots if name in self.panels][:3]:
+            with suppress(InputError):  # it has nothing to show yet
+                figures.append(session.figure(name))
+        return figures or [
+            Figure([[Axes("", "", title=f"{type(self).__name__}: run this cell to see it")]])
+        ]
 
     def show_frame(self, frame: Frame) -> None:
         self.send(*pack(frame))

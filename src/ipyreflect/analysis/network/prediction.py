@@ -52,6 +52,8 @@ class Prediction(KineticFit):
     `info`, `correlation` and the residuals are those of the law at the predicted `values`.
     """
 
+    recorded_as = "prediction"
+
     def __init__(self, problem: SeriesProblem, found: Estimate) -> None:
         self._begin(
             problem.at(found.x(problem)), np.empty((0, problem.x.size)), np.random.default_rng(0)

@@ -1,8 +1,10 @@
 """A recommended plan."""
 
+import copy
 import csv
 import io
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ...model.experiment import Experiment
@@ -11,7 +13,6 @@ from ...model.materials import D2O, H2O
 from ...model.measurement import Measurement
 from ...tables import Table, Tabular, figures
 from ..fisher import Information
-from .candidates import State
 
 
 def mixture(contrast: float | None) -> str:
@@ -37,6 +38,7 @@ class Plan(Tabular):
     current: Information
     #: The counting time in which the present plan would do as well. NaN if there is none.
     current_minutes: float
+    recorded_as = "plan"
 
     @property
     def minutes(self) -> float:
@@ -58,9 +60,7 @@ class Plan(Tabular):
 
     def apply(self) -> None:
         """Put these measurements in the place of the planned ones."""
-        self.experiment.measurements = [
-            State.of(m).measurement(m.angle, m.minutes, m.points) for m in self.measurements
-        ]
+        self.experiment.measurements = copy.deepcopy(self.measurements)
 
     @property
     def summary(self) -> str:
@@ -77,35 +77,11 @@ class Plan(Tabular):
         return f"{text} The present plan would need {needed}."
 
     def run_sheet(self) -> Table:
-        columns = {
-            "angle (°)": [f"{m.angle:g}" for m in self.measurements],
-            "minutes": [f"{m.minutes:g}" for m in self.measurements],
-            "contrast": [
-                "" if m.contrast is None else f"{m.contrast:g}" for m in self.measurements
-            ],
-            "H2O:D2O": [mixture(m.contrast) for m in self.measurements],
-            "spin": [m.spin or "" for m in self.measurements],
-            "sample": [
-                "bare" if m.bare else f"model {m.model}" if m.model else ""
-                for m in self.measurements
-            ],
-        }
-        used = {"run": [str(n + 1) for n in range(len(self.measurements))]} | {
-            k: v for k, v in columns.items() if any(v)
-        }
-        return Table(list(used), list(zip(*used.values(), strict=True)))
+        return run_sheet(self.measurements)
 
     def to_csv(self) -> str:
-        """The run sheet. A spreadsheet would read 40:60 as a time, so the ratio is two columns."""
-        sheet, text = self.run_sheet(), io.StringIO()
-        for row in (sheet.header, *sheet.rows):
-            cells = [
-                part
-                for title, cell in zip(sheet.header, row, strict=True)
-                for part in _cells(title, cell)
-            ]
-            csv.writer(text, lineterminator="\n").writerow(cells)
-        return text.getvalue()
+        """The run sheet."""
+        return run_sheet_csv(self.measurements)
 
     def table(self) -> Table:
         rows = []
@@ -116,6 +92,36 @@ class Plan(Tabular):
         sheet = self.run_sheet()
         below = Table(("parameter", "σ", "with the present plan", "unit", "change"), rows)
         return Table(sheet.header, sheet.rows, [self.summary], below)
+
+
+def run_sheet(measurements: Sequence[Measurement]) -> Table:
+    columns = {
+        "angle (°)": [f"{m.angle:g}" for m in measurements],
+        "minutes": [f"{m.minutes:g}" for m in measurements],
+        "contrast": ["" if m.contrast is None else f"{m.contrast:g}" for m in measurements],
+        "H2O:D2O": [mixture(m.contrast) for m in measurements],
+        "spin": [m.spin or "" for m in measurements],
+        "sample": [
+            "bare" if m.bare else f"model {m.model}" if m.model else "" for m in measurements
+        ],
+    }
+    used = {"run": [str(n + 1) for n in range(len(measurements))]} | {
+        k: v for k, v in columns.items() if any(v)
+    }
+    return Table(list(used), list(zip(*used.values(), strict=True)))
+
+
+def run_sheet_csv(measurements: Sequence[Measurement]) -> str:
+    """A spreadsheet would read 40:60 as a time, so the ratio is two columns."""
+    sheet, text = run_sheet(measurements), io.StringIO()
+    for row in (sheet.header, *sheet.rows):
+        cells = [
+            part
+            for title, cell in zip(sheet.header, row, strict=True)
+            for part in _cells(title, cell)
+        ]
+        csv.writer(text, lineterminator="\n").writerow(cells)
+    return text.getvalue()
 
 
 def _cells(title: str, cell: str) -> list[str]:

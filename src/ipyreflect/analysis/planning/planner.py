@@ -11,8 +11,10 @@ import numpy as np
 from ...arrays import Floats
 from ...engine.freeze import static_experiment
 from ...errors import InputError, unknown_name
+from ...model.bilayer import Lipid
 from ...model.experiment import Experiment
 from ...model.instrument import Monochromatic
+from ...model.materials import D2O, H2O
 from ...model.measurement import Measurement
 from ...model.node import batch
 from ...model.traits import checked_number, checked_whole
@@ -45,6 +47,12 @@ def choices(
     if is_range:
         values += np.clip(spread(*values), values[0], values[1]).tolist()
     return sorted(set(values)), is_range
+
+
+def usual_contrasts(experiment: Experiment) -> tuple[float, float] | None:
+    """For those who cannot say: any water may be used, if the sample is evidently in water."""
+    given = any(measurement.contrast is not None for measurement in experiment.measurements)
+    return (H2O, D2O) if given or isinstance(experiment.sample, Lipid) else None
 
 
 class PlanTask:

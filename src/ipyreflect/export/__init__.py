@@ -1,0 +1,1 @@
+"""Figures, numbers, scripts and summaries for use outside ipyreflect."""
