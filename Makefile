@@ -5,7 +5,7 @@ FRONT_END := $(shell find js/src -type f) js/package-lock.json js/build.mjs
 .PHONY: demo test lint benchmark wheel protocol format browser
 
 demo: .venv/installed
-	$(BIN)/jupyter lab notebooks/tour.ipynb $$([ "$$(id -u)" = 0 ] && echo --allow-root) $(LAB_OPTIONS)
+	$(BIN)/jupyter lab notebooks/1_tour.ipynb $$([ "$$(id -u)" = 0 ] && echo --allow-root) $(LAB_OPTIONS)
 
 test: lint browser
 	$(BIN)/pytest -n 2 --dist loadgroup

@@ -18,6 +18,7 @@ import { toolbarPanel } from "./toolbar";
 const PANELS: Record<string, (context: Context) => Panel> = {
   sample: (context) => tablePanel(context, "sample", "Sample"),
   measurements: (context) => tablePanel(context, "measurements", "Measurements"),
+  controls: (context) => tablePanel(context, "controls", "Drag these"),
   reflectivity: reflectivityPanel,
   profile: profilePanel,
   uncertainty: barsPanel,
@@ -31,7 +32,7 @@ const PANELS: Record<string, (context: Context) => Panel> = {
   targets: targetsPanel,
   toolbar: toolbarPanel,
 };
-const TABLES = ["sample", "measurements", "laws", "targets"];
+const TABLES = ["sample", "measurements", "laws", "controls", "targets"];
 const STALLED = "The kernel is busy or not running. This view will catch up when it answers.";
 
 /** A grid of panels, and the loop from their requests to the frames that they draw. */

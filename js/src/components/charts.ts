@@ -109,15 +109,17 @@ export function chartsPanel(
   const charts = new Keyed<Chart>(html("div", "ir-stack"), byIndex, () =>
     chartItem(context, showsX),
   );
+  const empty = html("div", "ir-empty", "This will be drawn once five frames are there.");
   const key = legend();
   key.parent.classList.add("ir-legend-inline");
   return {
     title,
     controls: [key.parent as HTMLElement],
-    body: charts.parent as HTMLElement,
+    body: html("div", "ir-stack", charts.parent, empty),
     draw(parts) {
       const part = parts[name];
       lastOnly = part?.shared_x ? part.charts.length - 1 : -1;
+      set(empty, { hidden: part !== null });
       charts.update(part?.charts ?? []);
       key.update(
         part?.charts[0]?.marks.filter((mark) => mark.label && mark.kind !== "faint") ?? [],

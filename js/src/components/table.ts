@@ -12,7 +12,7 @@ const OPENERS: Record<string, [text: string, title: string]> = {
 
 export function tablePanel(
   context: Context,
-  part: "sample" | "measurements" | "laws",
+  part: "sample" | "measurements" | "laws" | "controls",
   title: string,
 ): Panel {
   const heads = new Keyed<string>(html("div", "ir-fields"), byIndex, () => {
@@ -23,7 +23,8 @@ export function tablePanel(
   const key = (group: Group) => group.id;
   const rows = new Keyed<Group>(html("div"), key, (group) => new TableRow(context, group));
   const body = html("div", `ir-table ir-table-${part}`);
-  const opener = part === "sample" ? null : fileOpener(context, body, part === "laws");
+  const opener =
+    part === "measurements" || part === "laws" ? fileOpener(context, body, part === "laws") : null;
   const adders = new Keyed<string>(html("span", "ir-adders"), String, (id) => ({
     element:
       id in OPENERS

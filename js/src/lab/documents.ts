@@ -172,7 +172,7 @@ function activate(
   menu?.kernelMenu.kernelUsers.restartKernel.add({ id: `${EDIT}-restart`, isEnabled });
   app.contextMenu.addItem({ command: OPEN_DATA, selector: ".jp-DirListing-item", rank: 1.5 });
   for (const [rank, name] of Object.keys(STARTERS).entries()) {
-    launcher?.add({ command: NEW, args: { name }, category: CATEGORY, rank });
+    launcher?.add({ command: NEW, args: { name }, category: CATEGORY, categoryRank: 10, rank });
     palette?.addItem({ command: NEW, args: { name, isPalette: true }, category: CATEGORY, rank });
   }
   palette?.addItem({ command: CONTINUE, category: CATEGORY });

@@ -220,6 +220,7 @@ export interface MapsPart {
 export interface Parts {
   sample?: TablePart;
   measurements?: TablePart;
+  controls?: TablePart;
   reflectivity?: ReflectivityPart | null;
   profile?: ProfilePart;
   uncertainty?: UncertaintyPart | null;

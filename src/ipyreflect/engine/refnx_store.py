@@ -92,6 +92,8 @@ class RefnxWriter:
             keyword, _, source = keyword.partition("=")
             parts = [self._value(getattr(thing, each)) for each in (source or keyword).split("+")]
             described[keyword] = parts if len(parts) > 1 else parts[0]
+        if kind == "Data1D" and thing.y_err is None and thing.x_err is not None:
+            raise _refusal(f"The data set {name!r}, with a resolution but no errors,")
         if kind == "Parameter":
             self._parameters.append(thing)
             described["bounds"] = _bounds(thing)
@@ -167,7 +169,7 @@ def build_refnx(objects: list[dict[str, Any]]) -> list[Any]:
         given = {name: value(stored[name]) for name in names}
         if kind == "Data1D":  # text would be taken for the name of a file
             built.append(
-                classes[kind]([None if c is None else np.array(c, float) for c in given["data"]])
+                classes[kind]([np.array(c, float) for c in given["data"] if c is not None])
             )
             built[-1].name = given["name"]
             continue

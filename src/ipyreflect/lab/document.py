@@ -12,7 +12,7 @@ from typing import Any
 import comm
 
 from ..errors import InputError
-from ..export.notebook import notebook_cells
+from ..exporting.notebook import notebook_cells
 from ..io.scan import Options
 from ..model.experiment import Experiment
 from ..model.kinetics import Kinetics

@@ -13,8 +13,8 @@ class Layout:
     """It remembers the text of the arrays in the last document, which rarely change."""
 
     def __init__(self) -> None:
-        self._arrays: dict[int, tuple[Any, list[str]]] = {}
-        self._earlier: dict[int, tuple[Any, list[str]]] = {}
+        self._arrays: dict[object, tuple[Any, list[str]]] = {}
+        self._earlier: dict[object, tuple[Any, list[str]]] = {}
 
     def lines(self, document: Any) -> list[str]:
         self._earlier, self._arrays = self._arrays, {}
@@ -47,7 +47,8 @@ class Layout:
             lines.append(f"{indent}{'}' if is_object else ']'}{end}")
 
     def _rows(self, array: np.ndarray, indent: str) -> list[str]:
-        known = self._earlier.get(id(array)) or self._arrays.get(id(array))
+        key = (id(array), indent)
+        known = self._earlier.get(key) or self._arrays.get(key)
         if known is None:
             texts = (
                 [_numbers(row) for row in array]
@@ -58,7 +59,7 @@ class Layout:
                 array,
                 [f"{indent}{text}{',' * (n < len(texts))}" for n, text in enumerate(texts, 1)],
             )
-        self._arrays[id(array)] = known
+        self._arrays[key] = known
         return known[1]
 
 

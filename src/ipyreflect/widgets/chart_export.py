@@ -8,7 +8,7 @@ import ipywidgets
 import numpy as np
 
 from ..errors import InputError
-from ..export.figure import Axes, Curve, Figure, Map
+from ..exporting.figure import Axes, Curve, Figure, Map
 from ..io.files import PathLike
 from ..model.holder import Holder
 from .exports import export_to

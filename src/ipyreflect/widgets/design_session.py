@@ -12,9 +12,9 @@ from ..analysis.planning.planner import PlanTask, usual_contrasts
 from ..engine.forward import Forward
 from ..engine.freeze import static_experiment
 from ..engine.portable import borrows
-from ..export.drawing import drawn
-from ..export.figure import Figure
-from ..export.proposal import proposal
+from ..exporting.drawing import drawn
+from ..exporting.figure import Figure
+from ..exporting.proposal import proposal
 from ..io.load import load_content
 from ..model.experiment import Experiment
 from ..model.layers import Layer

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError
-from ..export.drawing import drawn
-from ..export.script import refnx_script
+from ..exporting.drawing import drawn
+from ..exporting.script import refnx_script
 from ..io.files import PathLike, write_atomically
 from ..model.node import MODEL_LOCK
 from ..project.files import project_text

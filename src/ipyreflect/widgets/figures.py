@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Floats
-from ..export.figure import Axes, Curve, Figure, Map
+from ..exporting.figure import Axes, Curve, Figure, Map
 from ..model.kinds import SLD_UNIT
 from .protocol import Chart, ChartsPart, CornerPart, ProfilePart, ReflectivityPart, UncertaintyPart
 

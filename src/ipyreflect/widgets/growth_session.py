@@ -19,7 +19,7 @@ from ..engine.problem import Curve
 from ..engine.series_forward import forward_of
 from ..engine.series_problem import SeriesProblem
 from ..errors import InputError, wrong_kind
-from ..export.figure import Figure
+from ..exporting.figure import Figure
 from ..io.series import series_of_contents
 from ..model.kinetics import Kinetics
 from ..model.laws import Spline

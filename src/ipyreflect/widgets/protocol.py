@@ -268,6 +268,7 @@ class MapsPart(TypedDict):
 class Parts(TypedDict, total=False):
     sample: TablePart
     measurements: TablePart
+    controls: TablePart
     reflectivity: ReflectivityPart | None
     profile: ProfilePart
     uncertainty: UncertaintyPart | None

@@ -68,7 +68,10 @@ class Raster:
         self._on_pixels = shown_t.size == q.size and np.allclose(
             [shown_t, self._picked.curves[0].q], [self.t[self._pixels.frame], q], rtol=1e-5
         )
-        self.data = self._spread(self._picked.curves[0].r)
+        points = self._picked.curves[0]
+        self.data = self._spread(points.r)
+        # One count is added to both sides of a residual, or every empty bin would be far too low.
+        self._one_count = self._spread(1 / points.incident) if points.counted else 0.0
 
     def _spread(self, values: Floats | None) -> Floats:
         grid = np.full(self._filled.shape, np.nan)
@@ -88,10 +91,15 @@ class Raster:
     def part(self, model: Floats, at_points: Floats, cursor: tuple[float, float]) -> MapsPart:
         with np.errstate(all="ignore"):
             data, logs = np.log10(np.maximum(self.data, 1e-30)), np.log10(np.maximum(model, 1e-30))
-            residual = data - np.log10(np.maximum(at_points, 1e-30))
+            sides = [np.maximum(each + self._one_count, 1e-30) for each in (self.data, at_points)]
+            residual = np.log10(sides[0] / sides[1])
         # The data set the colours, so that they hold still while the model is dragged.
         basis = data[self.data > 0] if (self.data > 0).any() else logs
-        low, high = float(np.floor(np.quantile(basis, 0.002))), float(np.ceil(basis.max() - 0.1))
+        low, high = (
+            float(np.floor(np.quantile(basis, 0.002))),
+            float(np.ceil(np.quantile(basis, 0.95) - 0.2)),
+        )
+        low -= 3 * (np.mean(self.data == 0) > 0.1)  # the model goes on where the photons end
         limits = [min(max(low, high - 12), high - 1), high]
 
         def coloured(values: Floats, start: float, end: float) -> np.ndarray:

@@ -11,7 +11,7 @@ import numpy as np
 from IPython.core.getipython import get_ipython
 
 from ..errors import InputError, unknown_name
-from ..export.figure import Figure
+from ..exporting.figure import Figure
 from ..model.history import History, all_or_nothing
 from ..model.holder import Holder
 from ..model.node import MODEL_LOCK, batch
@@ -23,7 +23,7 @@ from .protocol import Download, Envelope, Frame, Parts, Request
 Model = TypeVar("Model", bound=Holder)
 _SHORTEST_GAP = 0.05  # seconds between frames that no page asked for
 # The parts of a frame that a panel draws, where that is not the part of its own name.
-_PARTS_OF = {"ellipses": ("uncertainty", "corner")}
+_PARTS_OF = {"ellipses": ("uncertainty", "corner"), "controls": ("sample", "measurements")}
 _log = logging.getLogger("ipyreflect")
 
 

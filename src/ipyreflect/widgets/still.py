@@ -8,8 +8,8 @@ from typing import Any
 
 from IPython.core.getipython import get_ipython
 
-from ..export.drawing import drawn
-from ..export.figure import Figure
+from ..exporting.drawing import drawn
+from ..exporting.figure import Figure
 from ..model.node import MODEL_LOCK
 
 #: Our Lab extension shows this kind of output: the widget while it lives, or else the picture.

@@ -9,7 +9,7 @@ import anywidget
 import traitlets
 
 from ..errors import InputError, unknown_name
-from ..export.figure import Axes, Figure
+from ..exporting.figure import Axes, Figure
 from ..io.files import PathLike
 from .exports import export_to
 from .protocol import Envelope, Frame, pack

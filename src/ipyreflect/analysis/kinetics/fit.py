@@ -13,7 +13,7 @@ from ...engine.likelihood import Likelihood
 from ...engine.portable import detached
 from ...engine.series_forward import forward_of
 from ...engine.series_problem import SeriesProblem
-from ...errors import InputError
+from ...errors import InputError, wrong_kind
 from ...model.holder import Named
 from ...model.kinetics import Kinetics
 from ...model.layer_by_layer import LayerByLayer
@@ -46,6 +46,8 @@ class KineticTask(FitTask):
     problem: SeriesProblem
 
     def __init__(self, kinetics: Kinetics, series: Series | None = None) -> None:
+        if not isinstance(kinetics, Kinetics):
+            raise wrong_kind("Kinetics", kinetics)
         with batch:
             self.experiment, self.parameters = kinetics, kinetics.parameters
             grows = any(isinstance(law, LayerByLayer) for law in kinetics.laws)

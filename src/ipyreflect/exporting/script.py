@@ -26,7 +26,7 @@ refnx takes the resolution of each point as a FWHM, and cuts its Gaussian at 3.5
 """
 
 import numpy as np
-from refnx.analysis import Parameter
+from refnx.analysis import Parameter, possibly_create_parameter
 from refnx.reflect import SLD, ReflectModel, Slab, Structure
 
 
@@ -37,7 +37,8 @@ def tied(name, formula, *sources):
 
 
 def slab(name, thickness, sld, absorption, roughness, solvent=0):
-    return Slab(thickness, SLD([sld, absorption], name), roughness, name, solvent)
+    material = SLD([possibly_create_parameter(sld), possibly_create_parameter(absorption)], name)
+    return Slab(thickness, material, roughness, name, solvent)
 
 
 def curve(run):
@@ -69,7 +70,16 @@ _RESERVED = {
     "map",
     "zip",
 }
-_RESERVED |= {"Parameter", "SLD", "ReflectModel", "Slab", "Structure", "print", "ascii"}
+_RESERVED |= {
+    "Parameter",
+    "SLD",
+    "ReflectModel",
+    "Slab",
+    "Structure",
+    "print",
+    "ascii",
+    "possibly_create_parameter",
+}
 _FUNCTIONS = {"min": "minimum", "max": "maximum"}
 
 
