@@ -1,7 +1,9 @@
 // Builds the widget bundle and the JupyterLab extension into the Python package.
 import { execFileSync } from "node:child_process";
+import { rmSync } from "node:fs";
 import { build } from "esbuild";
 
+rmSync("build", { recursive: true, force: true });
 const common = { bundle: true, format: "esm", target: "es2022", logLevel: "warning" };
 await build({
   ...common,
@@ -11,8 +13,9 @@ await build({
 });
 await build({
   ...common,
-  entryPoints: ["src/lab/index.ts"],
-  outfile: "build/lab.js",
+  entryPoints: { lab: "src/lab/index.ts" },
+  outdir: "build",
+  splitting: true,
   packages: "external",
 });
 execFileSync(

@@ -19,15 +19,59 @@ PAPER_RANGES = {
 }
 
 
-def random_film(seed, frames=80, points=109, speed=1, counts=None):
+def random_film(seed, frames=80, points=109, speed=1, counts=None, monolayer=16.6):
     """A film from the ranges of Mareček et al., on their grid. `speed` multiplies its rates."""
     random = np.random.default_rng(seed)
     film = ir.growth(
-        ir.Series(np.linspace(0.01, 0.14, points), np.linspace(0, 16, frames), counts=counts)
+        ir.Series(np.linspace(0.01, 0.14, points), np.linspace(0, 16, frames), counts=counts),
+        monolayer,
     )
     for name, ends in PAPER_RANGES.items():
         film.parameters[name].value = random.uniform(*ends) * (speed if name[0] == "G" else 1)
     return film
+
+
+def foreign_series(seed):
+    """By name: a series that is no usual growth on silicon, and its true thickness."""
+    random, found = np.random.default_rng(seed), {}
+    changes = {
+        "900 Å": {"speed": 3.2},
+        "2000 Å": {"speed": 7},
+        "faint film": {"film.sld": 2.5},
+        "metal film": {"film.sld": 60},
+        "on glass-like SLD 12": {"Si.sld": 12, "oxide.sld": 12},
+        "on sapphire": {"Si.sld": 33, "oxide.sld": 33},
+        "neutrons": {"Si.sld": 2.07, "oxide.sld": 3.47, "film.sld": 4},
+        "thermal oxide": {"oxide.thickness": 1000},
+        "not normalised": {"scale": 30},
+        "high background": {"background": 3e-3},
+        "misaligned": {"q_offset": 0.008},
+    }
+    for name, values in changes.items():
+        film = random_film(seed, speed=values.pop("speed", 1))
+        film.sample["film"].sld.range = None
+        for parameter, value in values.items():
+            film.parameters[parameter].value = value
+        found[name] = ir.simulate(film), ir.trajectory(film)["film.thickness"]
+    usual = random_film(seed)
+    series, thickness, frames = (
+        ir.simulate(usual),
+        ir.trajectory(usual)["film.thickness"],
+        np.arange(80),
+    )
+    orders = {
+        "shrinking": frames[::-1],
+        "shuffled": random.permutation(80),
+        "static": 0 * frames + 50,
+    }
+    orders |= {
+        "stops halfway": np.minimum(2 * frames, 79),
+        "starts halfway": np.maximum(2 * frames - 79, 0),
+    }
+    for name, order in orders.items():
+        found[name] = series.replaced(r=series.r[order]), thickness[order]
+    found["noise"] = series.replaced(r=10 ** random.uniform(-5, 0, series.shape)), np.inf
+    return found
 
 
 def dip(shared):

@@ -17,6 +17,8 @@ from pathlib import Path
 import nbformat
 from playwright.sync_api import sync_playwright
 
+# `make test` names an environment that holds nothing but the wheel, Notebook and Voilà.
+PYTHON = os.environ.get("IPYREFLECT_PYTHON", sys.executable)
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 SETTINGS = {
@@ -36,8 +38,9 @@ def system_chromium():
 
 
 class Lab:
-    def __init__(self, folder, port, token, browser):
+    def __init__(self, folder, port, token, browser, python, environment):
         self.folder, self.browser = folder, browser
+        self.python, self.environment = python, environment
         self.url, self.token = f"http://127.0.0.1:{port}", token
         self._numbers = count()
 
@@ -88,7 +91,7 @@ class Window:
     def __init__(self, page, origin):
         self.page, self.errors, self.outside = page, [], []
         page.set_default_timeout(30_000)
-        page.on("pageerror", lambda error: self.errors.append(str(error)))
+        page.on("pageerror", lambda error: self.errors.append(error.stack or str(error)))
         page.on("console", lambda m: m.type == "error" and self.console.append(m.text))
         self.console = []
         local = (origin, "blob:", "data:")
@@ -100,7 +103,7 @@ class Window:
             "?.session?.kernel?.status == 'idle'",
             timeout=90_000,
         )
-        self.page.evaluate("jupyterapp.shell.collapseLeft()")
+        self.page.evaluate("jupyterapp.shell.collapseLeft?.()")
         self.command("notebook:run-all-cells")
         self.command("notebook:hide-all-cell-code")
         failures = self.page.locator(
@@ -126,7 +129,7 @@ class Window:
 
     def view(self, index=0):
         """One of our views, once it has drawn."""
-        view = self.page.locator(".ipyreflect:not([hidden]):has(.ir-panel)").nth(index)
+        view = self.page.locator(".ipyreflect:visible:has(.ir-panel)").nth(index)
         view.and_(self.page.locator("[data-idle]")).wait_for(timeout=60_000)
         return view
 
@@ -154,6 +157,38 @@ class Window:
         self.page.keyboard.press("Enter")
         self.settle()
 
+    def press(self, name):
+        self.page.get_by_role("button", name=name, exact=True).first.click()
+        self.settle()
+
+    def until(self, condition, seconds=30):
+        deadline = time.monotonic() + seconds
+        while not condition():
+            assert time.monotonic() < deadline
+            self.page.wait_for_timeout(100)
+
+    @contextmanager
+    def settings(self, plugin, **values):
+        change = """async ([plugin, text]) => {
+            const tokens = [...jupyterapp.pluginRegistry._services.keys()];
+            const token = tokens.find(({name}) => name.endsWith(":ISettingRegistry"));
+            const registry = await jupyterapp.resolveRequiredService(token);
+            const before = (await registry.load(plugin)).raw;
+            await registry.upload(plugin, text);
+            return before;
+        }"""
+        before = self.page.evaluate(change, [plugin, json.dumps(values)])
+        try:
+            yield
+        finally:
+            self.page.evaluate(change, [plugin, before])
+
+    def open_with_us(self, folder, name):
+        self.command("filebrowser:go-to-path", path=folder)
+        self.page.locator(".jp-DirListing-item", has_text=name).first.click(button="right")
+        self.page.locator(".lm-Menu-item", has_text="Open with ipyreflect").click()
+        self.view()
+
     def launch(self, card):
         self.command("launcher:create")
         self.page.locator(".jp-LauncherCard:visible", has_text=card).first.click()
@@ -163,6 +198,7 @@ class Window:
         return self.page.evaluate("jupyterapp.shell.currentWidget.context.model.dirty")
 
     def save(self):
+        self.settle()
         self.page.keyboard.press("Control+s")
         self.page.wait_for_function("!jupyterapp.shell.currentWidget.context.model.dirty")
 
@@ -179,7 +215,7 @@ class Window:
 
 
 @contextmanager
-def running_lab(folder, python=sys.executable):
+def running_lab(folder, python=PYTHON):
     """The server has its own empty settings, so it behaves as it does after installation."""
     folder = Path(folder)
     for name, values in SETTINGS.items():
@@ -189,6 +225,7 @@ def running_lab(folder, python=sys.executable):
     places = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTERLAB_WORKSPACES_DIR", "IPYTHONDIR")
     environment = os.environ | {name: str(folder / name.lower()) for name in places}
     environment["JUPYTERLAB_SETTINGS_DIR"] = str(folder / "settings")
+    environment.pop("PYTHONPATH", None)
     environment["PATH"] = f"{Path(python).parent}{os.pathsep}{environment['PATH']}"
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
@@ -196,13 +233,17 @@ def running_lab(folder, python=sys.executable):
     command = [
         *(python, "-m", "jupyterlab", "--no-browser", "--allow-root", "--expose-app-in-browser"),
         *("--ip=127.0.0.1", f"--port={port}", f"--IdentityProvider.token={token}"),
-        *("--LabApp.extension_manager=readonly", f"--ServerApp.root_dir={folder}"),
+        *(
+            "--LabApp.extension_manager=readonly",
+            "--JupyterNotebookApp.expose_app_in_browser=True",
+            f"--ServerApp.root_dir={folder}",
+        ),
     ]
     with (folder / "server.log").open("w") as log, sync_playwright() as playwright:
         server = subprocess.Popen(command, env=environment, stdout=log, stderr=log, cwd=folder)
         try:
             browser = playwright.chromium.launch(executable_path=system_chromium(), args=QUIET)
-            lab = Lab(folder, port, token, browser)
+            lab = Lab(folder, port, token, browser, python, environment)
             for _ in range(300):
                 try:
                     lab.api("status")

@@ -102,9 +102,11 @@ export class Board implements Context {
     this.scheduled ||= requestAnimationFrame(() => this.paint());
   }
 
-  /** Send what is being typed, as leaving its box would. */
+  /** Send what is being typed, as Enter would. */
   commitTyping(): void {
-    this.element.querySelector("input:focus")?.dispatchEvent(new Event("blur"));
+    this.element
+      .querySelector("input:focus")
+      ?.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter" }));
   }
 
   close(): void {

@@ -1,8 +1,4 @@
-import {
-  ILayoutRestorer,
-  type JupyterFrontEnd,
-  type JupyterFrontEndPlugin,
-} from "@jupyterlab/application";
+import { ILayoutRestorer, type JupyterFrontEnd } from "@jupyterlab/application";
 import { ICommandPalette, ISessionContextDialogs, WidgetTracker } from "@jupyterlab/apputils";
 import { PathExt } from "@jupyterlab/coreutils";
 import { IDefaultFileBrowser } from "@jupyterlab/filebrowser";
@@ -75,17 +71,22 @@ async function continueInNotebook(app: JupyterFrontEnd, { content, context }: Pr
   await app.commands.execute("docmanager:open", { path });
 }
 
-function activate(
-  app: JupyterFrontEnd,
-  browser: IDefaultFileBrowser | null,
-  launcher: ILauncher | null,
-  palette: ICommandPalette | null,
-  menu: IMainMenu | null,
-  restorer: ILayoutRestorer | null,
-  registry: ISettingRegistry | null,
-  dialogs: ISessionContextDialogs | null,
-): void {
+export async function activate(app: JupyterFrontEnd): Promise<void> {
+  const [launcher, palette, menu, restorer, registry, dialogs] = await Promise.all([
+    app.resolveOptionalService(ILauncher),
+    app.resolveOptionalService(ICommandPalette),
+    app.resolveOptionalService(IMainMenu),
+    app.resolveOptionalService(ILayoutRestorer),
+    app.resolveOptionalService(ISettingRegistry),
+    app.resolveOptionalService(ISessionContextDialogs),
+  ]);
   const { commands, docRegistry } = app;
+  let browser: IDefaultFileBrowser | null = null;
+  app.started.then(async () => {
+    // Notebook 7 has pages with no file browser, and asking for one there is an error.
+    if (!commands.hasCommand("filebrowser:open-path")) return;
+    browser = await app.resolveOptionalService(IDefaultFileBrowser);
+  });
   let settings: ISettingRegistry.ISettings | undefined;
   const settingsLoaded = registry?.load(ID).then((loaded) => {
     settings = loaded;
@@ -177,20 +178,3 @@ function activate(
   }
   palette?.addItem({ command: CONTINUE, category: CATEGORY });
 }
-
-export const documents: JupyterFrontEndPlugin<void> = {
-  id: ID,
-  description: "Opens .reflect projects, and makes new ones from the launcher and from data files.",
-  autoStart: true,
-  // All optional, so that the extension loads quietly in Voilà too.
-  optional: [
-    IDefaultFileBrowser,
-    ILauncher,
-    ICommandPalette,
-    IMainMenu,
-    ILayoutRestorer,
-    ISettingRegistry,
-    ISessionContextDialogs,
-  ],
-  activate,
-};

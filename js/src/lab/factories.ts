@@ -75,7 +75,8 @@ export class ProjectWidgetFactory extends ABCWidgetFactory<
   override set shutdownOnClose(_: boolean) {}
 
   protected createNewWidget(context: ProjectContext): ProjectWidget {
-    const content = new ProjectView(connectionOf(context));
+    const save = () => this.execute("docmanager:save");
+    const content = new ProjectView(connectionOf(context), save);
     const widget = new DocumentWidget({ content, context });
     const boards = toggle<BoardName>(
       [
@@ -88,7 +89,7 @@ export class ProjectWidgetFactory extends ABCWidgetFactory<
       save: new ToolbarButton({
         icon: saveIcon,
         tooltip: "Save the project",
-        onClick: () => this.execute("docmanager:save"),
+        onClick: save,
       }),
       boards: new Widget({ node: boards.element }),
       notebook: new ToolbarButton({

@@ -20,7 +20,10 @@ export class ProjectView extends Widget implements Listener {
     role: "alert",
   });
 
-  constructor(readonly connection: Connection) {
+  constructor(
+    readonly connection: Connection,
+    save: () => void,
+  ) {
     super();
     this.addClass("ir-document");
     this.node.tabIndex = -1;
@@ -28,7 +31,11 @@ export class ProjectView extends Widget implements Listener {
     this.node.addEventListener(
       "keydown",
       (event) => {
-        if (event.key === "s" && (event.ctrlKey || event.metaKey)) this.flush();
+        if (event.key !== "s" || !(event.ctrlKey || event.metaKey)) return;
+        // Sending a typed number removes its box, and Lab would no longer know whose key this is.
+        event.preventDefault();
+        event.stopPropagation();
+        this.flush().then(save);
       },
       { capture: true },
     );

@@ -11,6 +11,7 @@ export function snapshot(element: HTMLElement): string | null {
     if (original instanceof HTMLCanvasElement) {
       const image = document.createElement("img");
       for (const { name, value } of twin.attributes) image.setAttribute(name, value);
+      image.style.position = getComputedStyle(original).position; // rules for a canvas miss it
       image.src = original.toDataURL();
       twin.replaceWith(image);
     }

@@ -1,4 +1,4 @@
-import type { JupyterFrontEndPlugin } from "@jupyterlab/application";
+import type { JupyterFrontEnd } from "@jupyterlab/application";
 import { INotebookTracker, type NotebookPanel } from "@jupyterlab/notebook";
 import type { IRenderMime } from "@jupyterlab/rendermime";
 import { Panel, Widget } from "@lumino/widgets";
@@ -74,19 +74,13 @@ class LiveOrStill extends Panel implements IRenderMime.IRenderer {
   }
 }
 
-export const stills: JupyterFrontEndPlugin<void> = {
-  id: "ipyreflect:stills",
-  description:
-    "Saves a picture of each view with its notebook, and shows it when there is no kernel.",
-  autoStart: true,
-  optional: [INotebookTracker],
-  activate(_, tracker: INotebookTracker | null): void {
-    const equip = (notebook: NotebookPanel) =>
-      notebook.content.rendermime.addFactory(
-        { safe: true, mimeTypes: [MIME], createRenderer: () => new LiveOrStill(notebook) },
-        -20, // before the widget manager's
-      );
-    tracker?.forEach(equip);
-    tracker?.widgetAdded.connect((_, notebook) => equip(notebook));
-  },
-};
+export async function activate(app: JupyterFrontEnd): Promise<void> {
+  const tracker = await app.resolveOptionalService(INotebookTracker);
+  const equip = (notebook: NotebookPanel) =>
+    notebook.content.rendermime.addFactory(
+      { safe: true, mimeTypes: [MIME], createRenderer: () => new LiveOrStill(notebook) },
+      -20, // before the widget manager's
+    );
+  tracker?.forEach(equip);
+  tracker?.widgetAdded.connect((_, notebook) => equip(notebook));
+}

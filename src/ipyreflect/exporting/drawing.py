@@ -67,6 +67,8 @@ def _draw_figure(place: Any, figure: Figure) -> None:
             _draw_axes(plot, axes)
             if figure.shared:
                 plot.label_outer()
+            if figure.cell[0] < 2:
+                plot.locator_params(axis="x", nbins=2)
 
 
 def _draw_axes(plot: Any, axes: Axes) -> None:
@@ -74,15 +76,33 @@ def _draw_axes(plot: Any, axes: Axes) -> None:
     plot.set(xscale="log" if axes.log_x else "linear", yscale="log" if axes.log_y else "linear")
     if axes.map:
         _draw_map(plot, axes.map)
-    # matplotlib leaves out a label that begins with _, unless it is given like this.
-    handles = {curve.label: _draw_curve(plot, curve) for curve in axes.curves}
+    named: dict[str, tuple[Any, ...]] = {}
+    for curve in axes.curves:
+        handle = _draw_curve(plot, curve)
+        if curve.label and curve.kind != "row":  # a run's points and its line share an entry
+            label = _plain(curve.entry or curve.label)
+            named[label] = (*named.get(label, ())[:1], handle)
     if rows := [curve for curve in axes.curves if curve.kind == "row"]:
         plot.set_yticks([row.y[0] for row in rows], [_plain(row.label) for row in rows])
         plot.set_ylim(len(rows) - 0.4, -0.6)
         plot.tick_params(axis="y", length=0)
-    named = {_plain(c.label): handles[c.label] for c in axes.curves if c.label and c.kind != "row"}
     if axes.legend and named and (len(named) > 1 or rows):
-        plot.legend(named.values(), [f" {label}" for label in named], ncols=1 + len(named) // 9)
+        above = {"loc": "lower right", "bbox_to_anchor": (1, 1), "ncols": 2, "borderaxespad": 0}
+        labels = [f" {label}" for label in named]  # one that began with _ would be left out
+        plot.legend(named.values(), labels, **(above if rows else {"ncols": 1 + len(named) // 9}))
+    for axis in (plot.xaxis, plot.yaxis):
+        _tidy_ticks(axis)
+
+
+def _tidy_ticks(axis: Any) -> None:
+    """Over a short range, matplotlib's own labels on a logarithmic axis run into each other."""
+    from matplotlib import ticker
+
+    low, high = sorted(axis.get_view_interval())
+    if axis.get_scale() == "log" and high < 300 * low:
+        axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
+        axis.set_major_formatter(ticker.FormatStrFormatter("%g"))
+        axis.set_minor_formatter(ticker.NullFormatter())
 
 
 def _draw_curve(plot: Any, curve: Curve) -> Any:

@@ -22,6 +22,8 @@ class Curve:
     x: Floats
     y: Floats
     error: Floats | None = None
+    #: In the legend, where that is not the label.
+    entry: str = ""
 
 
 @dataclass(frozen=True)

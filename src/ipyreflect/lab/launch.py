@@ -16,7 +16,8 @@ def launch(what: str | None, port: int | None, *, browser: bool) -> None:
     """It listens on this machine alone and wants a token, whatever Jupyter's own settings say."""
     from jupyterlab.labapp import LabApp
 
-    options = ["--ServerApp.ip=127.0.0.1", f"--IdentityProvider.token={secrets.token_hex(24)}"]
+    token, page = secrets.token_hex(24), "/lab"
+    options = ["--ServerApp.ip=127.0.0.1", f"--IdentityProvider.token={token}", "--log-level=WARN"]
     options += [f"--ServerApp.port={port}"] * (port is not None) + ["--no-browser"] * (not browser)
     options += ["--allow-root"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
     options += ["--LabApp.news_url=None", "--LabApp.extension_manager=readonly"]
@@ -25,9 +26,12 @@ def launch(what: str | None, port: int | None, *, browser: bool) -> None:
     if what is not None:
         file = prepared(what).resolve()
         root = root if file.is_relative_to(root) else file.parent
-        path = quote(file.relative_to(root).as_posix())
-        options += [f"--{app}.default_url=/lab/tree/{path}" for app in ("LabApp", "ServerApp")]
-    LabApp.launch_instance([f"--ServerApp.root_dir={root}", *options])
+        page = f"/lab/tree/{quote(file.relative_to(root).as_posix())}"
+    options += [f"--{app}.default_url={page}" for app in ("LabApp", "ServerApp")]
+    server = LabApp.initialize_server([f"--ServerApp.root_dir={root}", *options])
+    address = f"{server.connection_url.rstrip('/')}{page}?token={token}"
+    print(f"JupyterLab is at this address until you press Ctrl+C:\n{address}", flush=True)
+    server.start()
 
 
 def prepared(what: str) -> Path:

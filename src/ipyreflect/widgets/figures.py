@@ -34,10 +34,18 @@ def _reflectivity(part: ReflectivityPart, options: Collection[str]) -> Figure:
                 q,
                 trace["r"] * q**power,
                 trace["dr"] * q**power,
+                label,
             )
         )
         curves.append(
-            Curve("line", f"{label}, model", colour, line_q, trace["line_r"] * line_q**power)
+            Curve(
+                "line",
+                f"{label}, model",
+                colour,
+                line_q,
+                trace["line_r"] * line_q**power,
+                entry=label,
+            )
         )
         if trace["residuals"].size:
             misfits.append(Curve("points", label, colour, q, trace["residuals"]))
