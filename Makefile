@@ -1,14 +1,20 @@
 PYTHON ?= python3
 BIN := .venv/bin
-FRONT_END := $(shell find js/src -type f) js/package-lock.json js/build.mjs
+FRONT_END := $(shell find js/src -type f) js/package-lock.json js/build.mjs js/schema/documents.json
 
-.PHONY: demo test lint benchmark wheel protocol format browser
+.PHONY: demo test lint benchmark wheel protocol format browser installed-wheel papers
 
 demo: .venv/installed
 	$(BIN)/jupyter lab notebooks/1_tour.ipynb $$([ "$$(id -u)" = 0 ] && echo --allow-root) $(LAB_OPTIONS)
 
-test: lint browser
-	$(BIN)/pytest -n 2 --dist loadgroup
+test: lint browser installed-wheel
+	IPYREFLECT_PYTHON=$(CURDIR)/.venv/wheel/bin/python $(BIN)/pytest -n 2 --dist loadgroup
+
+# The browser tests run against this: the wheel, in an environment of its own.
+installed-wheel: wheel
+	test -d .venv/wheel || $(PYTHON) -m venv .venv/wheel
+	.venv/wheel/bin/pip uninstall --quiet --yes ipyreflect 2>/dev/null
+	.venv/wheel/bin/pip install --quiet dist/ipyreflect-*.whl 'notebook>=7' voila
 
 lint: .venv/tools
 	$(BIN)/ruff check .
@@ -17,11 +23,16 @@ lint: .venv/tools
 	$(BIN)/lint-imports --no-cache
 	cd js && npm run --silent check
 
+# The benchmarks use the tests' samples and browser harness.
 benchmark: .venv/peers browser
-	$(BIN)/python benchmarks/run_all.py $(ONLY)
+	PYTHONPATH=$(CURDIR)/tests $(BIN)/python benchmarks/run_all.py $(ONLY)
+
+papers: .venv/tools
+	PYTHONPATH=$(CURDIR)/tests $(BIN)/python benchmarks/papers.py
 
 wheel: $(BIN)/python
-	$(BIN)/pip wheel --no-deps --wheel-dir dist .
+	rm -f dist/ipyreflect-*.whl
+	$(BIN)/pip wheel --quiet --no-deps --wheel-dir dist .
 
 protocol: .venv/installed
 	$(BIN)/python js/write_protocol.py > js/src/lib/protocol.ts

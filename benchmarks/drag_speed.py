@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from timing import ROOT, report, verdict
 
-from lab import Lab, Notebook, running_lab
+from lab import Lab, Window, running_lab
+from timing import ROOT, report, verdict
 
 SECONDS = 3
 SETUP = f"""
@@ -56,12 +56,12 @@ view.send = lambda *message: None
 def update(count):
     for value in np.random.default_rng().uniform(20, 500, count).tolist():
         request = {"kind": "set", "id": field, "value": value, "live": False}
-        view._receive(None, {"ticket": "", "request": request}, [])
+        view._receive(None, {"ticket": str(value), "request": request}, [])
     return psutil.Process().memory_info().rss / 1e6
 """
 
 
-def drag(notebook: Notebook, handle: Any) -> tuple[float, float]:
+def drag(notebook: Window, handle: Any) -> tuple[float, float]:
     """Frames a second, and the median milliseconds from input to paint."""
     page = notebook.page
     handle.scroll_into_view_if_needed()

@@ -7,11 +7,11 @@ from functools import partial
 import numpy as np
 from hogben.utils import Fisher
 from refnx.reflect import ReflectModel
-from timing import report, seconds, verdict
 
 import brute_force
 import ipyreflect as ir
 from samples import random_layers, slabs_of, stack, two_angles
+from timing import report, seconds, verdict
 
 SAMPLES, CHANGES = 10, 15
 

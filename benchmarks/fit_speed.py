@@ -10,10 +10,10 @@ from emcee.autocorr import integrated_time
 from refnx.analysis import CurveFitter, Objective
 from refnx.dataset import Data1D
 from refnx.reflect import ReflectModel
-from timing import report, seconds, verdict
 
 import ipyreflect as ir
 from samples import measured, random_layers, stack, within_a_quarter
+from timing import report, seconds, verdict
 
 SAMPLES = {1: 6, 2: 6, 3: 4, 4: 2, 6: 1}
 MCMC_SECONDS = 40

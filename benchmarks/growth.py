@@ -10,11 +10,11 @@ import numpy as np
 from refnx.analysis import CurveFitter, GlobalObjective, Objective, Parameter, Transform
 from refnx.dataset import Data1D
 from refnx.reflect import SLD, ReflectModel
-from timing import SHARED, report, verdict
 
 import ipyreflect as ir
 from brute_force import growth_by_scipy
 from films import PAPER_RANGES, dip, errors, polymer, random_film, tuebingen
+from timing import SHARED, report, verdict
 
 CAPPED_SECONDS = 240
 

@@ -4,10 +4,10 @@ import sys
 import tempfile
 
 import numpy as np
-from timing import verdict
 
 from lab import running_lab
 from reduction import MONITOR, rewrite
+from timing import verdict
 
 WATCH = """estimate => new MutationObserver(
     () => requestAnimationFrame(() => { window.changed ??= Date.now(); })

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from hogben.models.bilayers import BilayerDMPC
 from hogben.optimise import Optimiser
-from timing import report, verdict
 
 import ipyreflect as ir
 from samples import score
+from timing import report, verdict
 
 WATER = (ir.H2O, ir.D2O)
 

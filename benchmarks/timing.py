@@ -1,6 +1,6 @@
 """What the benchmarks share."""
 
-import sys
+import os
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -9,7 +9,10 @@ from ipyreflect.tables import Table
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared"
-sys.path.insert(0, str(ROOT / "tests"))  # for the samples and the browser harness
+
+
+def use_one_core() -> None:
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
 
 
 def seconds(job: Callable[[], object]) -> float:

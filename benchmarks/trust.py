@@ -3,7 +3,6 @@
 import sys
 
 import numpy as np
-from timing import SHARED, report, verdict
 
 import ipyreflect as ir
 from samples import (
@@ -16,6 +15,7 @@ from samples import (
     stack,
     two_angles,
 )
+from timing import SHARED, report, verdict
 
 TABLE_3 = {
     "uncorrelated": (UNCORRELATED, [-0.003, -0.011, -0.002, 0.010]),

@@ -97,12 +97,15 @@ class Window:
         local = (origin, "blob:", "data:")
         page.on("request", lambda r: r.url.startswith(local) or self.outside.append(r.url))
 
-    def run_all(self):
+    def wait_for_kernel(self):
         self.page.wait_for_function(
             "window.jupyterapp?.shell.currentWidget?.sessionContext"
             "?.session?.kernel?.status == 'idle'",
             timeout=90_000,
         )
+
+    def run_all(self):
+        self.wait_for_kernel()
         self.page.evaluate("jupyterapp.shell.collapseLeft?.()")
         self.command("notebook:run-all-cells")
         self.command("notebook:hide-all-cell-code")

@@ -2,6 +2,7 @@
 
 import json
 import time
+from uuid import uuid4
 
 import numpy as np
 
@@ -30,7 +31,9 @@ class Page:
 
     def ask(self, kind, buffers=(), **request):
         """The refusal, or None."""
-        self.view._receive(None, {"ticket": "t", "request": {"kind": kind, **request}}, buffers)
+        self.view._receive(
+            None, {"ticket": str(uuid4()), "request": {"kind": kind, **request}}, buffers
+        )
         return next(frame for frame in reversed(self.frames) if frame["ticket"])["error"]
 
     def command(self, name):
@@ -60,8 +63,8 @@ class Page:
         deadline = time.monotonic() + seconds
         while not condition():
             assert time.monotonic() < deadline, self.frames[-1]["error"]
-            time.sleep(0.01)
+            time.sleep(0.002)
 
-    def finished_job(self):
-        self.until(lambda: not self.parts["toolbar"]["job"]["running"])
+    def finished_job(self, seconds=60):
+        self.until(lambda: not self.parts["toolbar"]["job"]["running"], seconds)
         return self.parts["toolbar"]["job"]

@@ -1,51 +1,48 @@
 """The package as users get it."""
 
+import json
 import os
 import subprocess
 import sys
-import zipfile
 from pathlib import Path
+
+import pytest
+
+import ipyreflect as ir
+from lab import PYTHON
 
 ROOT = Path(__file__).parents[1]
 
 
-def python(code, **options):
-    return subprocess.check_output([sys.executable, "-c", code], text=True, **options).strip()
-
-
 def test_importing_loads_nothing_heavy():
-    heavy = "{'refnx', 'numba', 'dynesty', 'scipy', 'bqplot'}"
-    assert python(f"import sys, ipyreflect; print(sorted({heavy} & sys.modules.keys()))") == "[]"
+    heavy = "{'refnx', 'numba', 'dynesty', 'scipy', 'bqplot', 'torch', 'matplotlib'}"
+    code = f"import sys, ipyreflect; assert not {heavy} & sys.modules.keys()"
+    # Nor does a Designer wait for what only refnx's own classes need.
+    code += "; ipyreflect.fisher(ipyreflect.examples.two_layers()); assert 'scipy.stats' not in sys.modules"
+    code += "; from refnx.reflect import SLD, ReflectModel, _creflect; ReflectModel(SLD(0) | SLD(2))([0.1])"
+    subprocess.run([sys.executable, "-c", code], check=True)
 
 
-def test_a_wheel_holds_everything_and_works_outside_the_checkout(tmp_path):
-    # From a copy: building rewrites the bundles, which the browser tests are using.
-    listed = subprocess.check_output(
-        ["git", "ls-files", "-co", "--exclude-standard"], cwd=ROOT, text=True
+@pytest.mark.skipif("IPYREFLECT_PYTHON" not in os.environ, reason="`make test` installs the wheel.")
+def test_the_wheel_works_by_itself(tmp_path):
+    def run(*command):
+        return subprocess.check_output(
+            command, cwd=tmp_path, text=True, env={"HOME": str(tmp_path)}
+        )
+
+    code = "import ipyreflect as ir; from ipyreflect.lab.launch import prepared; print(ir.__file__)"
+    code += (
+        "; [getattr(ir, name) for name in ir.__all__]; prepared('growth'); prepared('notebooks')"
     )
-    for name in filter(lambda name: (ROOT / name).exists(), listed.splitlines()):
-        (tmp_path / "source" / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / "source" / name).write_bytes((ROOT / name).read_bytes())
-    build = [
-        sys.executable,
-        "-m",
-        "pip",
-        "wheel",
-        "--quiet",
-        "--no-deps",
-        "--wheel-dir",
-        tmp_path,
-        tmp_path / "source",
-    ]
-    subprocess.run(build, check=True)
-    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
-        wheel.extractall(tmp_path / "site")
-        names = "\n".join(wheel.namelist())
-    assert "labextensions/ipyreflect/package.json" in names
-    assert "jupyter_server_config.d/ipyreflect.json" in names
-    code = "import ipyreflect as ir; ir.Designer(ir.examples.dmpc())"
-    code += "; ir.fisher(ir.examples.two_layers()); print(ir.__file__)"
-    found = python(
-        code, cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(tmp_path / "site"), "PATH": ""}
-    )
-    assert found.startswith(str(tmp_path / "site"))
+    assert run(PYTHON, "-c", code).startswith(str(Path(PYTHON).parents[1]))
+    command = Path(PYTHON).with_name("ipyreflect")
+    assert json.loads(run(command, "predict", "growth.reflect", "--json"))["trusted"]
+    run(command, "export", "growth.reflect", "a.png")
+    assert len(list(tmp_path.glob("*/*.ipynb"))) == 5
+
+
+def test_the_extension_offers_what_python_has():
+    settings = json.loads((ROOT / "js/schema/documents.json").read_text())
+    assert tuple(settings["properties"]["instrument"]["enum"]) == ir.INSTRUMENTS
+    launcher = (ROOT / "js/src/lab/documents.ts").read_text()
+    assert all(f"  {name}: [" in launcher for name in ir.examples.__all__)

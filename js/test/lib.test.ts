@@ -2,6 +2,7 @@ import { afterEach, describe, expect, it, vi } from "vitest";
 import { extent, ticksOf } from "../src/lib/axis";
 import { unpack } from "../src/lib/codec";
 import { figures, powerOfTen } from "../src/lib/format";
+import { startOfLastLines, unusedName } from "../src/lib/lines";
 import { ellipseTransform, linePath } from "../src/lib/paths";
 import type { Envelope, Request } from "../src/lib/protocol";
 import { RequestQueue } from "../src/lib/queue";
@@ -36,15 +37,12 @@ describe("the request queue", () => {
     expect(await asked).toBe("no");
   });
 
-  it("says when the kernel is silent, then asks for the state without resending", () => {
+  it("says when the kernel is silent, then asks again under the same ticket", () => {
     const { queue, sent, stalled, answer } = open();
     queue.push(undo);
     vi.advanceTimersByTime(7000);
     expect(stalled).toHaveBeenLastCalledWith(true);
-    expect(sent.map(({ request }) => request)).toEqual([
-      undo,
-      { kind: "command", name: "refresh" },
-    ]);
+    expect(sent).toEqual([sent[0], sent[0]]);
     answer();
     expect(stalled).toHaveBeenLastCalledWith(false);
   });
@@ -55,6 +53,16 @@ it("unpacks arrays from an unaligned buffer, with NaN and infinity", () => {
   bytes.set(new Uint8Array(new Float64Array([1, Number.NaN, Infinity]).buffer), 3);
   const frame = unpack({ parts: [{ $floats: [8, 2] }] }, new DataView(bytes.buffer, 3));
   expect(frame).toEqual({ parts: [new Float64Array([Number.NaN, Infinity])] });
+});
+
+it("finds the last lines of a text, and a name that is not taken", () => {
+  expect([0, 1, 2, 9].map((count) => "a\nbb\n".slice(startOfLastLines("a\nbb\n", count)))).toEqual([
+    "",
+    "\n",
+    "\nbb\n",
+    "a\nbb\n",
+  ]);
+  expect(unusedName("plan", ".reflect", ["Plan.reflect", "plan-2.reflect"])).toBe("plan-3.reflect");
 });
 
 it("steps to tidy values within the limits", () => {

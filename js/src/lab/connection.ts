@@ -110,7 +110,7 @@ export class Connection {
   }
 
   send(board: BoardName, envelope: Envelope, buffers: ArrayBuffer[]): void {
-    const asked = { board, envelope, buffers, tries: 0 };
+    const asked = this.unanswered.get(envelope.ticket) ?? { board, envelope, buffers, tries: 0 };
     this.unanswered.set(envelope.ticket, asked);
     if (this.status.state === "open") this.ask(asked);
     else if (!/command|select|cursor|export/.test(envelope.request.kind)) {
@@ -186,8 +186,6 @@ export class Connection {
   }
 
   private ask(asked: Asked): void {
-    // A request that has taken two kernels with it is not tried on a third.
-    if (++asked.tries > 2) asked.envelope.request = { kind: "command", name: "refresh" };
     this.post({ kind: "request", board: asked.board, envelope: asked.envelope }, asked.buffers);
   }
 
@@ -202,7 +200,11 @@ export class Connection {
       this.start = null;
       const waiting = [...this.unanswered.values()];
       this.status = { state: "open", panels: message.panels, warning: message.warning };
-      for (const asked of waiting) this.ask(asked);
+      for (const asked of waiting) {
+        // A request that has taken two kernels with it is not tried on a third.
+        if (++asked.tries > 2) asked.envelope.request = { kind: "command", name: "refresh" };
+        this.ask(asked);
+      }
       this.tell(this.status);
     } else if (buffers?.[0]) {
       const buffer = ArrayBuffer.isView(buffers[0]) ? buffers[0] : new DataView(buffers[0]);

@@ -1,7 +1,7 @@
 import type { Envelope, Request } from "./protocol";
 
 const SLOW_MS = 1500;
-const LOST_MS = 6000;
+const LOST_MS = 4000;
 
 interface Entry {
   request: Request;
@@ -68,19 +68,12 @@ export class RequestQueue {
     if (!entry) return;
     const ticket = `${this.prefix}:${this.serial++}`;
     this.flying = { ...entry, ticket };
-    this.timers = [
-      setTimeout(() => this.transport.stalled(true), SLOW_MS),
-      setTimeout(() => this.giveUp(), LOST_MS),
-    ];
-    this.transport.send({ ticket, request: entry.request }, entry.buffers);
-  }
-
-  /** The answer may be lost. Never resend, since it may only be late, but ask how things stand. */
-  private giveUp(): void {
-    if (!this.queued.length) {
-      this.queued.push({ request: { kind: "command", name: "refresh" }, buffers: [], waiting: [] });
-    }
-    this.queued[0]?.waiting.push(...(this.flying?.waiting.splice(0) ?? []));
-    this.finish(null);
+    this.timers = [setTimeout(() => this.transport.stalled(true), SLOW_MS)];
+    // It or its answer may be lost. Python carries out each ticket once, however often it comes.
+    const send = () => {
+      this.timers[1] = setTimeout(send, LOST_MS);
+      this.transport.send({ ticket, request: entry.request }, entry.buffers);
+    };
+    send();
   }
 }

@@ -47,6 +47,16 @@ def staged_search(
     The better half goes on to more points, and so on. Some rounds start from the best minima so
     far, with some parameters drawn anew.
     """
+    if (fewer := _on_fewer_stacks(likelihood)) is not None:
+        found = staged_search(fewer, low, high, random, report)
+        starts = np.vstack(
+            [found[_distinct((found - low) / (high - low))][:2], likelihood.problem.x]
+        )
+        everything = Objective(likelihood, thickest(likelihood.problem, starts), 1)
+        x, cost = descend(
+            everything, starts, low, high, 30, 0.05, partial(report, Progress("Refining"))
+        )
+        return x[np.argsort(cost)]
     problem, size = likelihood.problem, low.size
     anchor = thickest(problem, random.uniform(low, high, (20, size)))
     q = np.concatenate([curve.q for curve in problem.curves])
@@ -78,6 +88,17 @@ def staged_search(
         if confirmations >= (2 if good else 4) or stale >= (_PATIENCE if good else 2 * _PATIENCE):
             break
     return found
+
+
+def _on_fewer_stacks(likelihood: Likelihood) -> Likelihood | None:
+    """Of very many thick contrasts, the first, the middle and the last tell where the minima are."""
+    problem = likelihood.problem
+    states = list(dict.fromkeys(curve.parts for curve in problem.curves if curve.q.size))
+    slabs = len(problem.stacks[0](problem.values[None])[0])
+    if len(states) < 6 or len(states) * slabs < 200:
+        return None
+    chosen = (states[0], states[len(states) // 2], states[-1])
+    return likelihood.within([np.full(c.q.size, c.parts in chosen) for c in problem.curves])
 
 
 def _distinct(points: Floats) -> Flags:

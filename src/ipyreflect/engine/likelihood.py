@@ -103,8 +103,12 @@ class Likelihood:
 
     def below(self, highest_q: float) -> "Likelihood":
         """The same noise on the points up to `highest_q` alone."""
-        curves = tuple(curve.subset(curve.q <= highest_q) for curve in self.problem.curves)
-        kept = np.concatenate([curve.q for curve in self.problem.curves]) <= highest_q
+        return self.within([curve.q <= highest_q for curve in self.problem.curves])
+
+    def within(self, chosen: list[Flags]) -> "Likelihood":
+        """The same noise on the chosen points of each curve."""
+        curves = tuple(map(Curve.subset, self.problem.curves, chosen))
+        kept = np.concatenate(chosen)
         part = Likelihood(replace(self.problem, curves=()), scatter=self.scatter, floor=self.floor)
         part.problem = replace(self.problem, curves=curves)
         for name in ("observed", "weight", "poisson", "relative", "used"):

@@ -27,6 +27,8 @@ _PANEL_TOLERANCE = 3e-5
 _PANEL_PHASE = 45.0  # thickness × width
 _PANEL_SPLITS = 24
 _ORDER = 10
+_WORTH_REMEMBERING = 100_000  # nodes × slabs, which take some 2 ms
+_MOST_REMEMBERED = 60_000  # values of R in one entry
 
 _ABSCISSAE, _GAUSS_WEIGHTS = legendre.leggauss(_ORDER)
 # R is probed at a panel's nodes, so that no spike on one is missed, and between them.
@@ -88,6 +90,10 @@ class Rule:
         """Smeared R, in one row for each array of slabs."""
         if self.is_sharp:
             return unsmeared(self.nodes, stacks)
+        numbers = len(stacks) * self.nodes.size
+        if numbers < _MOST_REMEMBERED and numbers * len(stacks[0]) > _WORTH_REMEMBERING:
+            key = tuple((slabs.tobytes(), slabs.shape[1]) for slabs in stacks)
+            return (self.matrix @ _remembered(self.nodes.tobytes(), key).T).T
         return (self.matrix @ unsmeared(self.nodes, stacks).T).T
 
     def nudged(self, points: Points, edge: float) -> "Rule":
@@ -100,6 +106,13 @@ class Rule:
         sharp = lengths[first_nodes] == 0
         nodes[first_nodes[sharp]] = points.q[sharp]
         return replace(self, points=points, nodes=nodes, lengths=lengths)
+
+
+@lru_cache(maxsize=64)
+def _remembered(nodes: bytes, stacks: tuple[tuple[bytes, int], ...]) -> Floats:
+    """A drag of a time changes no stack's R, and one of an angle or a contrast only one stack's."""
+    slabs = [np.frombuffer(content).reshape(-1, columns) for content, columns in stacks]
+    return unsmeared(np.frombuffer(nodes), slabs)
 
 
 def critical_edge(slabs: Floats) -> float:

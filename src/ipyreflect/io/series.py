@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .. import limits
 from ..arrays import Floats
 from ..errors import InputError
 from ..model.dataset import Dataset
@@ -82,15 +83,22 @@ def _of_files(
     options: Options,
     read: Callable[[Path], bytes] = read_bytes,
 ) -> Series:
+    if len(files) > limits.FRAME_FILES:
+        raise InputError(f"There are {len(files)} files; the limit is {limits.FRAME_FILES}.")
     if t is not None and np.shape(t) != (len(files),):
         raise InputError(f"t has {np.size(t)} times for {len(files)} files.")
-    frames, times, notes = [], [], []
+    frames, times, notes, widest = list[Dataset](), [], [], 0
     for file, time in zip(files, frame_numbers(files) if t is None else np.asarray(t), strict=True):
+        if len(frames) * widest > limits.SERIES_POINTS:
+            raise InputError(
+                f"The files hold more than the limit of {limits.SERIES_POINTS} points."
+            )
         try:
             with naming(file.name):
                 content = read(file)
             frames.append(single_frame(content, file.name, options))
             times.append(time)
+            widest = max(widest, len(frames[-1]))
         except InputError as error:
             notes.append(f"Left out {error}")
     if not frames:

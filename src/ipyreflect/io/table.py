@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -47,6 +48,9 @@ class Dialect(NamedTuple):
             return math.nan if cell.lower() in _MISSING else None
 
     def row(self, line: str) -> list[float | None]:
+        if self.decimal == "." and "_" not in line:
+            with suppress(ValueError):  # most rows are nothing but numbers
+                return list(map(float, line.split(self.separator)))
         plain = unicodedata.normalize("NFKC", line.partition(" #")[0])
         return [self.number(cell) for cell in self.cells(plain)]
 
@@ -79,10 +83,11 @@ def read_blocks(
 
     With `corner`, the first row may begin with a label, or be one cell short.
     """
-    lines = text.translate(_TYPOGRAPHY).splitlines()
-    if len(lines) > limits.TABLE_CELLS // 4:
-        raise InputError(f"it has {len(lines)} lines; the limit is {limits.TABLE_CELLS // 4}.")
-    dialect, shape = _layout([line for line in lines if _could_be_row(line)])
+    if (count := max(text.count("\n"), text.count("\r"))) > limits.TABLE_CELLS // 4:
+        raise InputError(f"it has {count} lines; the limit is {limits.TABLE_CELLS // 4}.")
+    lines = (text if text.isascii() else text.translate(_TYPOGRAPHY)).splitlines()
+    spread = lines[:: 1 + len(lines) // 50_000]
+    dialect, shape = _layout([line for line in spread if _could_be_row(line)])
     if len(lines) * len(shape) > limits.TABLE_CELLS:
         raise InputError(f"it holds more than the limit of {limits.TABLE_CELLS} numbers.")
     tables: list[tuple[list[str], list[list[float | None]]]] = []
@@ -105,6 +110,10 @@ def read_blocks(
                 tables.append((pending, []))
             tables[-1][1].append(row)
             pending = []
+            if len(tables[-1][1]) > limits.POINTS and not corner:
+                raise InputError(
+                    f"a curve in it has more than the limit of {limits.POINTS} points."
+                )
         elif _is_damaged_row(row, shape, line, among_rows=bool(tables) and not pending):
             raise InputError(
                 f"line {count} is not {sum(shape)} numbers like the rest: {line.strip()[:80]!r}."
@@ -135,7 +144,8 @@ def _layout(lines: list[str]) -> tuple[Dialect, tuple[bool, ...]]:
     sample = lines[:: max(1, len(lines) // 60)]
     sample = sample[: max(3, 200_000 // (1 + max(map(len, sample), default=0)))]
     best: tuple[tuple[int, int], Dialect, tuple[bool, ...]] | None = None
-    for dialect in _DIALECTS:
+    signs = {None, ".", *"".join(sample)}
+    for dialect in (dialect for dialect in _DIALECTS if {*dialect} <= signs):
         rows = [row for row in map(dialect.row, sample) if sum(map(_is_value, row)) >= 2]
         shapes = Counter(tuple(cell is not None for cell in row) for row in reversed(rows))
         for shape, count in shapes.most_common(1):

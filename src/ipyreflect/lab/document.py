@@ -4,7 +4,6 @@ The page holds the file's text, and gets each change with the frame that shows i
 dies takes nothing with it: the next one opens that text, and is asked again what was not answered.
 """
 
-from collections import deque
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -58,7 +57,6 @@ class Document:
         self._editor.adopt(ids)
         self._layout, self._lines = Layout(), list[str]()
         self._state: object = (model.revision, model.work)
-        self._answered: deque[str] = deque(maxlen=200)
 
     def send(self, message: dict[str, Any], buffers: list[bytes] | None = None) -> None:
         for page in self.pages:
@@ -97,9 +95,6 @@ class Document:
         }
 
     def answer(self, name: str, envelope: Any, buffers: list[memoryview]) -> None:
-        if envelope["ticket"] in self._answered:  # only the answer was lost
-            envelope = envelope | {"request": {"kind": "command", "name": "refresh"}}
-        self._answered.append(envelope["ticket"])
         board = self._boards.get(name) or self._start_monitor()
         board.session.answer(board, envelope, buffers)
         if isinstance(monitor := board.session, MonitorSession):

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
+from .. import limits
 from ..errors import InputError
 from ..tables import Table, Tabular, figures
 from . import kinds
@@ -169,6 +170,10 @@ class Experiment(Tabular, Holder):
         return (self.sample, *self._own.values(), *self.data, *self.measurements)
 
     def check(self) -> None:
+        if (count := len(self.data) + len(self.measurements)) > limits.RUNS:
+            raise InputError(
+                f"There would be {count} data sets and measurements; the limit is {limits.RUNS}."
+            )
         self._check_links_stay_inside()
         sample = self.sample
         for label, run in self.runs.items():

@@ -34,8 +34,10 @@ class Series(Tabular):
         if t.ndim != 1 or not t.size or q.ndim not in (1, 2) or not q.size:
             raise InputError("t must be one row of times, and q one row or one row for each time.")
         self.shape = (t.size, q.shape[-1])
-        if t.size * q.shape[-1] > limits.SERIES_POINTS:
-            raise InputError(f"A series can have at most {limits.SERIES_POINTS} points.")
+        if t.size * q.shape[-1] > limits.SERIES_POINTS or t.size > limits.FRAMES:
+            raise InputError(
+                f"A series can have at most {limits.SERIES_POINTS} points and {limits.FRAMES} frames."
+            )
         if r is not None and np.shape(r) != self.shape:
             raise InputError(f"r must have the shape {self.shape}, (t, q), not {np.shape(r)}.")
         order = np.argsort(t, kind="stable")

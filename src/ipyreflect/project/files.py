@@ -6,6 +6,8 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
+import fastjsonschema
+
 from .. import limits
 from ..errors import InputError
 from ..io.files import PathLike, as_text, naming, read_bytes, refuse_if_large, write_atomically
@@ -14,6 +16,13 @@ from .kinds import FORMAT, VERSION
 from .layout import Layout
 from .read import built
 from .write import described
+
+# Counted in the text, before it takes many times its size in memory.
+_SIZES = (
+    ("{", "objects", limits.PROJECT_OBJECTS),
+    ("[", "lists", limits.PROJECT_LISTS),
+    (",", "numbers", limits.PROJECT_NUMBERS),
+)
 
 
 def save_project(model: Experiment, path: PathLike, results: Iterable[Any] = ()) -> None:
@@ -42,7 +51,9 @@ def load_project(path: PathLike) -> Experiment:
 
 
 def project_of_text(text: str) -> Experiment:
-    refuse_if_large(len(text.encode(errors="replace")), limits.PROJECT_BYTES)
+    refuse_if_large(
+        len(text if text.isascii() else text.encode(errors="replace")), limits.PROJECT_BYTES
+    )
     try:
         return built(_checked(text))
     except InputError:
@@ -52,10 +63,9 @@ def project_of_text(text: str) -> Experiment:
 
 
 def _checked(text: str) -> dict[str, Any]:
-    from jsonschema.exceptions import best_match
-
-    if text.count("[") + text.count("{") > limits.PROJECT_PARTS:
-        raise InputError(f"it has more than the limit of {limits.PROJECT_PARTS} parts.")
+    for sign, what, most in _SIZES:
+        if text.count(sign) > most:
+            raise InputError(f"it has more than the limit of {most:,} {what}.")
     try:
         project = json.loads(text)
     except json.JSONDecodeError as error:
@@ -69,15 +79,20 @@ def _checked(text: str) -> dict[str, Any]:
             f"it was saved by a newer ipyreflect (format {version}; this one reads {VERSION}). "
             "Upgrade ipyreflect to open it."
         )
-    if flaw := best_match(_validator().iter_errors(project)):
-        place = flaw.json_path.removeprefix("$").removeprefix(".") or "its top"
-        reason = flaw.message if len(flaw.message) < 200 else f"…{flaw.message[-100:]}"
-        raise InputError(f"it is damaged at {place}: {reason}.")
+    try:
+        _validator()(project)
+    except fastjsonschema.JsonSchemaValueException as flaw:
+        if flaw.rule == "maxItems" and flaw.rule_definition > 2:
+            place = flaw.name.removeprefix("data.")
+            raise InputError(
+                f"it has more {place} than the limit of {flaw.rule_definition}."
+            ) from None
+        raise InputError(
+            f"it is damaged: project{flaw.message.removeprefix('data')[:300]}."
+        ) from None
     return project
 
 
 @cache
 def _validator() -> Any:
-    from jsonschema import Draft202012Validator
-
-    return Draft202012Validator(json.loads((files(__package__) / "schema.json").read_bytes()))
+    return fastjsonschema.compile(json.loads((files(__package__) / "schema.json").read_bytes()))

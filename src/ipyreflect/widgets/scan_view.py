@@ -9,6 +9,7 @@ import numpy as np
 from ..analysis.planning.scan import Scan, scan, scanned_runs
 from ..model.experiment import Experiment
 from ..model.history import all_or_nothing
+from ..model.traits import checked_choice
 from .charts import FollowingChart, colour, figure, legend, side_by_side, text_html
 from .design_session import DesignSession
 
@@ -79,6 +80,15 @@ class ScanView(FollowingChart):
         self._draw()
         self._drawn = experiment.revision
         self._session.attach(self)
+
+    @property
+    def measure(self) -> str:
+        """What is drawn: "σ" or "information"."""
+        return self._measure.value
+
+    @measure.setter
+    def measure(self, measure: str) -> None:
+        self._measure.value = checked_choice("measure", measure, self._measure.options)
 
     def redraw(self) -> None:
         x, y, options = self._request

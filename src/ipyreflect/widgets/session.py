@@ -21,6 +21,7 @@ from .figures import FIGURES
 from .protocol import Download, Envelope, Frame, Parts, Request
 
 Model = TypeVar("Model", bound=Holder)
+_TICKETS_KEPT = 50
 _SHORTEST_GAP = 0.05  # seconds between frames that no page asked for
 # The parts of a frame that a panel draws, where that is not the part of its own name.
 _PARTS_OF = {"ellipses": ("uncertainty", "corner"), "controls": ("sample", "measurements")}
@@ -57,6 +58,7 @@ class Session(Generic[Model]):
         self._next_frame = 0.0
         self._shell = get_ipython()
         self._answering = False
+        self._refusals: dict[str, str | None] = {}
 
     @classmethod
     def of(cls, model: Model) -> Self:
@@ -130,19 +132,21 @@ class Session(Generic[Model]):
     def answer(self, asking: View, envelope: Envelope, buffers: Sequence[memoryview]) -> None:
         """Carry out a page's request, or refuse it. Either way, it gets a frame back."""
         with MODEL_LOCK:
-            request, error, download, self._answering = envelope["request"], None, None, True
+            ticket, request, download = envelope["ticket"], envelope["request"], None
+            error, self._answering = self._refusals.get(ticket), True
             try:
                 if request["kind"] == "export":
                     content = exported(self, request["what"], request["format"], request["options"])
                     name = f"{request['what'].replace(' ', '_')}.{request['format']}"
                     download = Download(name=name, content=np.frombuffer(content, np.uint8))
-                else:
+                elif ticket not in self._refusals:  # or else only its answer was lost
                     self._carry_out(request, buffers)
             except Exception as failure:
                 error = message_of(failure)
             finally:
                 self._answering = False
-            self._send_frames(asking, envelope["ticket"], error, download)
+            self._refusals = dict([*self._refusals.items(), (ticket, error)][-_TICKETS_KEPT:])
+            self._send_frames(asking, ticket, error, download)
 
     def _carry_out(self, request: Request, buffers: Sequence[memoryview]) -> None:
         if request["kind"] == "command":

@@ -11,14 +11,14 @@ from ...engine.series_problem import SeriesProblem
 from ...errors import InputError
 from ...tables import figures
 from ..kinetics.frames import frame_columns
-from ..kinetics.noise import misfit_complaints, systematic_level
+from ..kinetics.noise import likelihood_at, misfit_complaints, systematic_level
 from ..kinetics.search import thickest_visible
 from .domain import KNOTS, Domain, law_names
 from .encoding import EXACT, Encoder
 from .weights import Network, load_network
 
 _FEWEST_POINTS = 15  # no training map had fewer
-_MOST_FOREIGN = 0.3
+_MOST_FOREIGN = 0.02  # set on simulations; benchmarks/network.py counts what gets through
 
 
 class Estimate(NamedTuple):
@@ -122,6 +122,9 @@ def estimate(problem: SeriesProblem, network: Network) -> Estimate:
         complaints.append(f"the network needs {_FEWEST_POINTS} points within its range of q")
     if foreign[0] > _MOST_FOREIGN:
         complaints.append("the series is unlike those that the network was trained on")
+    first, spread = outputs[::2, domain.place(domain.courses[0]).start]
+    if domain.rates and not start_unknown and first > 3 + spread:
+        complaints.append("the film was already there at the start")
     for column, (course, _, wide) in zip(
         frame_columns(problem), courses.swapaxes(0, 1), strict=True
     ):
@@ -188,6 +191,10 @@ def _misfit(problem: SeriesProblem, domain: Domain, values: Floats, courses: Flo
     frames = np.tile(values, (1, small.times.size, 1))
     frames[0][:, frame_columns(problem)] = courses.T[np.searchsorted(problem.times, small.times)]
     small = replace(small, values=values)
-    return systematic_level(
-        small, SeriesForward(small, margin=1).of_frames(small.linked_frames(frames))[0]
-    )
+    model = SeriesForward(small, margin=1).of_frames(small.linked_frames(frames))[0]
+    if small.incident.any():
+        return systematic_level(small, model)
+    # A point in a fringe's minimum is far off for any slight error, so no point counts for more
+    # than a factor of e. That lowers the misfit of a wrong answer too, by about a quarter.
+    residuals = likelihood_at(small, 1).residuals(model)
+    return 1.3 * float(np.sqrt(np.mean(np.minimum(residuals**2, 1))))
