@@ -1,4 +1,4 @@
-"""The shipped network: its speed, its errors beside a guess, its intervals, and what it distrusts."""
+"""The shipped network: its speed, errors and intervals, and what it distrusts."""
 
 import sys
 import time
@@ -151,7 +151,8 @@ def main() -> bool:
         ]
     )
     print(
-        f"\nFrom series to result: medians of {times[:, 0].min():.1f} to {times[:, 0].max():.1f} ms, 95 % within {times[:, 1].max():.1f} ms"
+        f"\nFrom series to result: medians of {times[:, 0].min():.1f} to "
+        f"{times[:, 0].max():.1f} ms, 95 % within {times[:, 1].max():.1f} ms"
     )
     print(f"25,000 training maps: {simulating:.1f} s")
     hard = ("50 points", "10 counts")

@@ -77,9 +77,8 @@ def table_1_and_figure_1(folder: Path) -> None:
     ]
     report("Durant, Table 1", ("parameter", "theirs", "ours", "σ"), rows)
     print(f"χ² {result.chi2:.0f}; theirs 740. {result.summary}")
-    print(
-        f"\nDurant, Fig. 1 (theirs: T² 0.159, p 0.874)\n{save(ir.NoiseView(samples.quartz_slices(SHARED)), folder / 'durant_1')}"
-    )
+    noise = save(ir.NoiseView(samples.quartz_slices(SHARED)), folder / "durant_1")
+    print(f"\nDurant, Fig. 1 (theirs: T² 0.159, p 0.874)\n{noise}")
 
 
 def two_samples(folder: Path, pool: Executor) -> None:

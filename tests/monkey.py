@@ -1,4 +1,4 @@
-"""Random use of a Designer in a browser. A test runs it for seconds, and a benchmark for minutes."""
+"""Random use of a Designer in a browser. Tests run it for seconds, and a benchmark for minutes."""
 
 import time
 from collections import Counter

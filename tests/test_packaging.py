@@ -18,8 +18,10 @@ def test_importing_loads_nothing_heavy():
     heavy = "{'refnx', 'numba', 'dynesty', 'scipy', 'bqplot', 'torch', 'matplotlib'}"
     code = f"import sys, ipyreflect; assert not {heavy} & sys.modules.keys()"
     # Nor does a Designer wait for what only refnx's own classes need.
-    code += "; ipyreflect.fisher(ipyreflect.examples.two_layers()); assert 'scipy.stats' not in sys.modules"
-    code += "; from refnx.reflect import SLD, ReflectModel, _creflect; ReflectModel(SLD(0) | SLD(2))([0.1])"
+    code += "; ipyreflect.fisher(ipyreflect.examples.two_layers())"
+    code += "; assert 'scipy.stats' not in sys.modules"
+    code += "; from refnx.reflect import SLD, ReflectModel, _creflect"
+    code += "; ReflectModel(SLD(0) | SLD(2))([0.1])"
     subprocess.run([sys.executable, "-c", code], check=True)
 
 

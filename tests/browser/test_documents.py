@@ -160,7 +160,8 @@ def test_a_bad_file_is_explained_and_left_alone(lab, text, message):
 
 
 def test_the_settings_and_a_kernel_without_ipyreflect(lab):
-    hide = "import sys; sys.modules['ipyreflect'] = None; from ipykernel import kernelapp; kernelapp.launch_new_instance()"
+    hide = "import sys; sys.modules['ipyreflect'] = None"
+    hide += "; from ipykernel import kernelapp; kernelapp.launch_new_instance()"
     spec = {
         "argv": [lab.python, "-c", hide, "-f", "{connection_file}"],
         "display_name": "Bare",
@@ -176,7 +177,8 @@ def test_the_settings_and_a_kernel_without_ipyreflect(lab):
             window.launch("Experiment plan")
             expect(window.page.locator(".ir-notice")).to_contain_text("pip install", timeout=30_000)
             window.page.evaluate(
-                "jupyterapp.shell.currentWidget.context.sessionContext.changeKernel({name: 'python3'}).then(() => {})"
+                "jupyterapp.shell.currentWidget.context.sessionContext"
+                ".changeKernel({name: 'python3'}).then(() => {})"
             )
             expect(window.view().locator("[data-panel=measurements] header select")).to_have_value(
                 "INTER"

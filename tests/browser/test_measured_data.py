@@ -56,3 +56,16 @@ def test_the_monitor_follows_another_process(lab):
             expect(status).to_contain_text(text, timeout=20_000)
         assert notebook.value("len(calls)") == 1
         assert notebook.errors == []
+
+
+def test_a_negative_point_is_drawn_on_the_floor(lab):
+    code = """
+import ipyreflect as ir
+data = ir.Dataset([0.02, 0.1, 0.2], [1e-2, 1e-5, -2e-7], [1e-3, 1e-6, 3e-7])
+ir.Designer(ir.Experiment(ir.examples.two_layers().sample, data=data))
+"""
+    with lab.notebook(code) as notebook:
+        plot = notebook.view().locator("[data-panel=reflectivity]")
+        assert plot.locator(".ir-below").get_attribute("d").count("M") == 1
+        assert plot.locator(".ir-stems").first.get_attribute("d").count("M") == 3
+        assert "NaN" not in plot.inner_html()

@@ -12,8 +12,9 @@ NETWORK = """
 window.network = {delay: 0, cut: false, sockets: []};
 window.WebSocket = class extends WebSocket {
     constructor(...given) { super(...given); network.sockets.push(this); }
-    send(data) { if (!network.cut) setTimeout(() => this.readyState === 1 && super.send(data), network.delay / 2); }
-    set onmessage(take) { super.onmessage = e => network.cut || setTimeout(() => take(e), network.delay / 2); }
+    later(act) { if (!network.cut) setTimeout(act, network.delay / 2); }
+    send(data) { this.later(() => this.readyState === 1 && super.send(data)); }
+    set onmessage(take) { super.onmessage = event => this.later(() => take(event)); }
 };
 network.drop = () => {
     network.cut = false;
@@ -56,7 +57,8 @@ def test_a_blocking_cell(lab):
         # With the model's lock, so that it also blocks the views of a kernel that has subshells.
         code = "import time\nfrom ipyreflect.model.node import batch\nwith batch: time.sleep(8)"
         window.page.evaluate(
-            "code => { jupyterapp.shell.currentWidget.sessionContext.session.kernel.requestExecute({code}); }",
+            "code => { jupyterapp.shell.currentWidget.sessionContext.session.kernel"
+            ".requestExecute({code}); }",
             code,
         )
         window.page.wait_for_timeout(300)

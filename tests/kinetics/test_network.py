@@ -162,7 +162,8 @@ def test_a_damaged_or_mismatched_file_is_refused(tmp_path):
 
 
 def test_predicting_needs_no_torch():
-    code = "import sys; sys.modules['torch'] = None; import ipyreflect as ir; assert ir.predict(ir.examples.growth()).trusted"
+    code = "import sys; sys.modules['torch'] = None; import ipyreflect as ir"
+    code += "; assert ir.predict(ir.examples.growth()).trusted"
     subprocess.run([sys.executable, "-c", code], check=True)
 
 

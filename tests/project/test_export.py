@@ -92,7 +92,8 @@ def test_the_script_runs_from_another_folder_without_ipyreflect(experiment, tmp_
     experiment.sample["bottom"].roughness.link("max(1, 2 * top.roughness)")
     ir.export(experiment, file := tmp_path / "model.py")
     assert str(tmp_path) not in file.read_text()
-    code = f"import runpy, sys; sys.modules['ipyreflect'] = None; m = runpy.run_path({str(file)!r}, run_name='__main__')"
+    code = "import runpy, sys; sys.modules['ipyreflect'] = None"
+    code += f"; m = runpy.run_path({str(file)!r}, run_name='__main__')"
     code += "; m['top_roughness'].value = 4; assert m['bottom_roughness'].value == 8"
     printed = subprocess.check_output([sys.executable, "-c", code], cwd="/", text=True)
     assert np.loadtxt(io.StringIO(printed))[:, 1] == pytest.approx(

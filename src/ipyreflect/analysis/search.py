@@ -91,7 +91,7 @@ def staged_search(
 
 
 def _on_fewer_stacks(likelihood: Likelihood) -> Likelihood | None:
-    """Of very many thick contrasts, the first, the middle and the last tell where the minima are."""
+    """Of many costly contrasts, the first, the middle and the last tell where the minima are."""
     problem = likelihood.problem
     states = list(dict.fromkeys(curve.parts for curve in problem.curves if curve.q.size))
     slabs = len(problem.stacks[0](problem.values[None])[0])

@@ -87,7 +87,7 @@ class RefnxWriter:
             found = getattr(thing, attribute, None)
             if found is not None and getattr(found, "__name__", "") != wanted:
                 raise _refusal(f"The {attribute.strip('_')} of the {kind} {name!r}")
-        described = {"class": kind}
+        described: dict[str, Any] = {"class": kind}
         for keyword in _KEYWORDS[kind].split():
             keyword, _, source = keyword.partition("=")
             parts = [self._value(getattr(thing, each)) for each in (source or keyword).split("+")]

@@ -117,7 +117,7 @@ def _draw_curve(plot: Any, curve: Curve) -> Any:
         )
     if curve.error is not None:
         plot.fill_between(x, y - curve.error, y + curve.error, color=colour, alpha=0.22, lw=0)
-    style = {"dashed": {"ls": "--", "lw": 0.9}, "faint": {"lw": 0.5, "alpha": 0.45}}
+    style: dict[str, Any] = {"dashed": {"ls": "--", "lw": 0.9}, "faint": {"lw": 0.5, "alpha": 0.45}}
     return plot.plot(x, y, color=colour, **style.get(curve.kind, {"lw": 1.1}))[0]
 
 

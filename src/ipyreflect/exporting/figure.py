@@ -14,7 +14,7 @@ from ..arrays import Floats
 
 @dataclass(frozen=True)
 class Curve:
-    """`error` is a bar on points and a band on lines. A "row" is a bar of length x, named by `label`."""
+    """`error` is a bar on points and a band on lines. A "row" is a named bar of length x."""
 
     kind: Literal["line", "dashed", "faint", "points", "bars", "row"]
     label: str
@@ -55,7 +55,7 @@ class Axes:
 
 @dataclass(frozen=True)
 class Figure:
-    """Rows of axes. With `shared`, those in a column have one x axis, and those in a row one y label."""
+    """Rows of axes. With `shared`, a column has one x axis, and a row one y label."""
 
     rows: Sequence[Sequence[Axes]]
     shared: bool = False

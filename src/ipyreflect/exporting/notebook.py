@@ -79,9 +79,8 @@ def _plan(experiment: Experiment, project: dict[str, object]) -> list[str]:
         f"{label}={parameter.value!r}" for label, parameter in experiment.own.items()
     )
     lines += ["plan = [", *runs, "]"]
-    lines += [
-        f"experiment = ir.Experiment(sample, plan, instrument={project['instrument']!r}, {settings})"
-    ]
+    settings = f"instrument={project['instrument']!r}, {settings}"
+    lines += [f"experiment = ir.Experiment(sample, plan, {settings})"]
     free_at_first = {
         parameter
         for part in sample.parts()

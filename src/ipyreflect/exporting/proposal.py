@@ -22,8 +22,8 @@ th, td { padding: 1px 12px 1px 0; border-bottom: 1px solid #ddd } th { border-co
 p { margin: .3em 0 } footer { margin-top: 1em; color: #555; font-size: 8.5pt }
 """
 _METHOD = (
-    "σ is one standard deviation, from the inverse of the Fisher information of Poisson counts, with "
-    "all these parameters fitted together (after Durant et al., J. Appl. Cryst. 54, 1100, 2021). "
+    "σ is one standard deviation, from the inverse of the Fisher information of Poisson counts, "
+    "with all these parameters fitted together (after Durant et al., J. Appl. Cryst., 2021). "
     "Points with error bars are measured or simulated. Made with ipyreflect and refnx."
 )
 
@@ -49,17 +49,19 @@ def proposal(
     stack = " | ".join(dict.fromkeys(info.problem.stacks[-1].labels))
     facts = (
         f"{figures(minutes, 4)} min of counting ({figures(minutes / 60, 2)} h) on "
-        f"{experiment.instrument.name}, with a resolution of {figures(experiment.resolution.value)} % "
-        f"FWHM and a background of {figures(experiment.background.value)}."
+        f"{experiment.instrument.name}, with a resolution of "
+        f"{figures(experiment.resolution.value)} % FWHM"
+        f" and a background of {figures(experiment.background.value)}."
     )
     if experiment.data:
-        facts += f" {len(experiment.data)} measured data set{'s' * (len(experiment.data) > 1)} count too."
+        facts += " The data that are measured already count too."
+    picture = base64.b64encode(svg).decode()
     notes = "".join(f"<p>{escape(note)}</p>" for note in info.problem.notes)
     return f"""<!doctype html>
 <html lang="en"><meta charset="utf-8"><title>Reflectometry plan</title><style>{_STYLE}</style>
 <h1>Reflectometry plan</h1>
 <p><b>{escape(stack)}</b></p><p>{escape(facts)}</p>
-<img alt="Reflectivity and SLD profile" src="data:image/svg+xml;base64,{base64.b64encode(svg).decode()}">
+<img alt="Reflectivity and SLD profile" src="data:image/svg+xml;base64,{picture}">
 <h2>Measurements</h2>{run_sheet(measurements).html()}
 <h2>Expected uncertainties</h2>{Table(("parameter", "value", "σ", "unit", ""), rows).html()}
 <footer>{notes}<p>{_METHOD}</p></footer>

@@ -247,7 +247,7 @@ def _of_matrix(block: Block, numbers: Floats, layout: str | None, options: Optio
 
 
 def _is_one_curve(numbers: Floats) -> bool:
-    """Frames agree at the lowest q, and error bars do not. Fixed-q scans have a label in the corner."""
+    """Frames agree at the lowest q, and error bars do not. Fixed-q scans have an empty corner."""
     if not (3 <= numbers.shape[1] <= 7 and len(numbers) >= 20 and np.isfinite(numbers[0, 0])):
         return False
     if _rises(numbers[0, 1:]) and numbers[0, 1] > 0:  # a row of q or of times

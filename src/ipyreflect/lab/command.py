@@ -12,6 +12,8 @@ import ipyreflect as ir
 from ..errors import InputError
 
 BAD_INPUT, NOT_TRUSTED, INTERRUPTED = 2, 3, 130
+_FACTS = ["summary", "trusted", "values", "sigma", "conditional_sigma", "units", "reduced_chi2"]
+_FACTS += ["efficiency", "gain", "t", "trajectory", "band"]
 _EPILOGUE = """\
 Without a command, the argument is opened: ipyreflect bilayer, ipyreflect run7.ort.
 Exit codes: 0 done, 2 bad input, 3 the result is not trusted."""
@@ -159,8 +161,7 @@ def _analyse(given: argparse.Namespace, run: Any) -> int:
 
 
 def _facts(result: Any) -> dict[str, Any]:
-    names = "summary trusted values sigma conditional_sigma units reduced_chi2 efficiency gain t trajectory band"
-    facts = {name: getattr(result, name) for name in names.split() if hasattr(result, name)}
+    facts = {name: getattr(result, name) for name in _FACTS if hasattr(result, name)}
     if hasattr(result, "measurements"):
         fields = ("angle", "minutes", "points", "contrast", "spin", "bare", "model")
         facts["measurements"] = [

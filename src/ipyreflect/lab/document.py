@@ -78,7 +78,7 @@ class Document:
         }
 
     def change(self) -> dict[str, Any] | None:
-        """The text is now `head`, and then the last `kept` lines that it had: as a rule, the data."""
+        """The text is now `head`, and then its last `kept` lines: as a rule, the data."""
         model = self.model
         if (state := (model.revision, model.work)) == self._state:
             return None
@@ -186,7 +186,7 @@ def _opened(text: str) -> Experiment:
 
 
 def _started(name: str, file: str | None, instrument: str) -> tuple[Experiment, str | None]:
-    """A file that cannot be read as it is can still be added in the view, which asks what it needs."""
+    """A file that cannot be read can still be added in the view, which asks what it needs."""
     if file is None:
         return starter(name, instrument), None
     try:

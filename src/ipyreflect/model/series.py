@@ -36,7 +36,8 @@ class Series(Tabular):
         self.shape = (t.size, q.shape[-1])
         if t.size * q.shape[-1] > limits.SERIES_POINTS or t.size > limits.FRAMES:
             raise InputError(
-                f"A series can have at most {limits.SERIES_POINTS} points and {limits.FRAMES} frames."
+                f"A series can have at most {limits.SERIES_POINTS} points "
+                f"and {limits.FRAMES} frames."
             )
         if r is not None and np.shape(r) != self.shape:
             raise InputError(f"r must have the shape {self.shape}, (t, q), not {np.shape(r)}.")

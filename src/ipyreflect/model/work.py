@@ -48,15 +48,17 @@ class Work:
     def with_result(self, result: Any) -> "Work":
         if not hasattr(result, "recorded_as"):
             raise InputError(
-                f"A project holds fits, predictions, posteriors and plans, not {type(result).__name__}."
+                "A project holds fits, predictions, posteriors and plans, "
+                f"not {type(result).__name__}."
             )
-        parts = ("values", "sigma", "trajectory", "band")
+        names = ("values", "sigma", "trajectory", "band")
+        parts: dict[str, Any] = {name: dict(getattr(result, name, {})) for name in names}
         record = Record(
             result.summary,
             bool(getattr(result, "trusted", True)),
             result.table(),
-            *(dict(getattr(result, name, {})) for name in parts),
-            tuple(getattr(result, "measurements", ())),
+            measurements=tuple(getattr(result, "measurements", ())),
+            **parts,
         )
         earlier = {kind: old for kind, old in self.results.items() if kind != result.recorded_as}
         return replace(self, results=earlier | {result.recorded_as: record})

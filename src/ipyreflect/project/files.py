@@ -83,7 +83,7 @@ def _checked(text: str) -> dict[str, Any]:
         _validator()(project)
     except fastjsonschema.JsonSchemaValueException as flaw:
         if flaw.rule == "maxItems" and flaw.rule_definition > 2:
-            place = flaw.name.removeprefix("data.")
+            place = str(flaw.name).removeprefix("data.")
             raise InputError(
                 f"it has more {place} than the limit of {flaw.rule_definition}."
             ) from None

@@ -43,14 +43,15 @@ class _Reader:
         self._mirrors: dict[int, Parameter] = {}
 
     def model(self, project: Json) -> Experiment:
-        sample, model = self._sample(project["sample"]), None
+        sample = self._sample(project["sample"])
+        model: Experiment
         if project["kind"] == "kinetics":
             laws = [self._law(law, sample) for law in project["laws"]]
             model = Kinetics(
                 sample, Series(**project["series"]), laws, exposure=project.get("exposure")
             )
         else:
-            own = {n: 0 for n, state in project["parameters"].items() if not _is_refnx(state)}
+            own: Json = {n: 0 for n, state in project["parameters"].items() if not _is_refnx(state)}
             plan = [Measurement(**each) for each in project["measurements"]]
             model = Experiment(sample, plan, instrument=_instrument(project["instrument"]), **own)
             model.data = list(map(self._dataset, project["data"]))

@@ -43,7 +43,8 @@ def _kind(thing: object, known: Mapping[str, type], name: str) -> str:
         if type(thing) is cls:
             return kind
     raise InputError(
-        f"{name} is a {type(thing).__name__}, which cannot be stored in a project: that holds no code."
+        f"{name} is a {type(thing).__name__}, "
+        "which cannot be stored in a project: that holds no code."
     )
 
 
@@ -174,7 +175,7 @@ def _instrument(instrument: Instrument | Monochromatic) -> Any:
 
 
 def _is_shipped(instrument: Instrument | Monochromatic) -> bool:
-    shipped = vars(find_instrument(instrument.name))
+    shipped: Any = vars(find_instrument(instrument.name))
     return all(np.array_equal(value, shipped.get(name)) for name, value in vars(instrument).items())
 
 

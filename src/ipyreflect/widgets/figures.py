@@ -142,7 +142,10 @@ def _ellipses(part: UncertaintyPart, options: Collection[str]) -> Figure:
         ]
         if count <= _MOST_ELLIPSES:
             rows.append(
-                [Axes(labels[i], labels[j], _rings(*shape, 0), legend=False) for i, *shape in pairs]
+                [
+                    Axes(labels[i], labels[j], _rings(at, size, r, 0), legend=False)
+                    for i, at, size, r in pairs
+                ]
             )
     if not rows:  # too many ellipses to see, or none
         order = np.arange(1.0, count + 1)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -119,10 +120,10 @@ def domain_of(
     )
 
 
-def _ends(name: str, ends: object, least: float = -np.inf) -> tuple[float, float]:
-    if np.shape(ends) != (2,):  # type: ignore[arg-type]
+def _ends(name: str, ends: Any, least: float = -np.inf) -> tuple[float, float]:
+    if np.shape(ends) != (2,):
         raise InputError(f"The range of {name} must be (low, high).")
-    low, high = (checked_number(f"The range of {name}", end, least) for end in ends)  # type: ignore[attr-defined]
+    low, high = (checked_number(f"The range of {name}", end, least) for end in ends)
     if low >= high:
         raise InputError(f"The range of {name} must rise, not go from {low:g} to {high:g}.")
     return low, high

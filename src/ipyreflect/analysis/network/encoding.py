@@ -25,7 +25,9 @@ class Encoder:
     relied on; and where in the cell its points lie. So full, sparse and noisy series look alike.
     """
 
-    def __init__(self, time: Floats, q: Floats, ends: tuple[float, float], usual: Floats) -> None:
+    def __init__(
+        self, time: Floats, q: Floats, ends: tuple[float, float], usual: Floats | Singles
+    ) -> None:
         """`time` runs from 0 to 1, and `usual` is ln R of a usual series at each bin's centre."""
         across, down = bin_position(q, ends), np.clip(time * FRAMES, 0, FRAMES - 1e-6)
         self.inside = (across >= 0) & (across < BINS)
@@ -45,7 +47,7 @@ class Encoder:
         ]
 
     def __call__(self, caught: Singles, incident: Singles) -> Singles:
-        """From points × series to series × FRAMES × BINS × CHANNELS. No incident counts, no point."""
+        """From points × series to one picture for each series. A missing point has no counts."""
         seen = np.maximum(self._sums[0] @ caught, 0)
         expected, across, down = (sums @ incident for sums in self._sums[1:])
         reliance = 1 - 1 / np.sqrt(1 + expected)

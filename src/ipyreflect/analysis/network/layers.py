@@ -7,7 +7,7 @@ import numpy as np
 
 from .encoding import BINS, CHANNELS, FRAMES, Singles
 
-#: Each convolution's kernel in t and q, which is also its stride, and its channels for a width of 8.
+#: Each convolution's kernel in t and q, which is also its stride, and its channels in widths / 8.
 _CONVOLUTIONS = ((2, 4, 1), (2, 2, 2), (2, 2, 3))
 _BLOCKS = 4
 #: The network answers with a median, and the distances from it that hold these shares of the truth.

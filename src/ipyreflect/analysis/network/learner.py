@@ -11,7 +11,7 @@ from .layers import LEVELS, forward, is_hidden_matrix
 
 
 class Learner:
-    """Muon for the hidden matrices, which halves the maps that Adam alone needs; Adam for the rest."""
+    """Muon for the hidden matrices, for it needs fewer maps than Adam. Adam for the rest."""
 
     def __init__(self, state: Mapping[str, Singles], importance: Singles) -> None:
         """`state` holds the weights, and after a first step their "mean:" and "square:" too."""

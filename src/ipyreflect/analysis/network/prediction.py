@@ -21,7 +21,7 @@ from .weights import Network, as_network
 def predict(kinetics: Kinetics, network: Network | PathLike | None = None) -> "Prediction":
     """The parameters and trajectories in a few milliseconds, with no fit and no starting values.
 
-    The shipped network is for `ir.growth` with X-rays. `network` is one from `ir.train`, or its file.
+    The shipped network is for `ir.growth` with X-rays. `network` is from `ir.train`, or its file.
     """
     return predicted(KineticTask(kinetics), as_network(network))
 

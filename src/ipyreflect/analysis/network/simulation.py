@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...arrays import Flags, Floats
+from ...arrays import Flags, Floats, Indices
 from ...engine.series_forward import SeriesForward
 from ...engine.series_problem import SeriesProblem
 from ...errors import InputError
@@ -148,7 +148,7 @@ def _draw(
     return problem.linked(values), unknown.astype(np.float64), foreign
 
 
-def _disorder(count: int, random: Random) -> Floats:
+def _disorder(count: int, random: Random) -> Indices:
     """Frames in an order that no law gives: backwards, there and back, shuffled, or stuck."""
     rising = np.arange(count)
     there_and_back = count - 1 - np.abs(2 * rising - count + 1)
