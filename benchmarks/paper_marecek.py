@@ -115,7 +115,7 @@ def figure_4_and_table_1(folder: Path, series: Any, manual: Any, pool: Executor)
 
 def reproduce(folder: Path, pool: Executor) -> None:
     for plot in ("maps", "trajectory"):  # Fig. 1 is a diagram around one simulated film
-        ir.export(random_film(1), folder / f"marecek_1_{plot}.png", plot)
+        ir.export(random_film(1, counts=1e6), folder / f"marecek_1_{plot}.png", plot)
     series, manual = dip(SHARED)
     figure_2(folder, series, manual)
     figure_3(folder, series, manual)

@@ -173,7 +173,7 @@ class Window:
     @contextmanager
     def settings(self, plugin, **values):
         change = """async ([plugin, text]) => {
-            const tokens = [...jupyterapp.pluginRegistry._services.keys()];
+            const tokens = [...(jupyterapp.pluginRegistry ?? jupyterapp)._services.keys()];
             const token = tokens.find(({name}) => name.endsWith(":ISettingRegistry"));
             const registry = await jupyterapp.resolveRequiredService(token);
             const before = (await registry.load(plugin)).raw;

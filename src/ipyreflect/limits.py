@@ -1,7 +1,7 @@
 """The largest input that is accepted. docs/limits.md lists these."""
 
 FILE_BYTES = 50_000_000
-PROJECT_BYTES = 150_000_000
+PROJECT_BYTES = 300_000_000  # room for the largest series, with all its columns
 PROJECT_OBJECTS = 100_000
 PROJECT_LISTS = 1_000_000
 PROJECT_NUMBERS = 12_000_000

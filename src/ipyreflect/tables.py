@@ -55,3 +55,8 @@ def figures(value: float, digits: int = 3) -> str:
         return "∞" if value > 0 else "-∞"
     rounded = float(f"{value:.{digits}g}")
     return f"{rounded:.{max(digits, 6)}g}".replace("e-0", "e-").replace("e+0", "e")
+
+
+def finite(number: float) -> float | None:
+    """JSON has no infinity, so null stands for it."""
+    return number if math.isfinite(number) else None

@@ -23,10 +23,13 @@ def planned_rate(
     if measurement.q is None:
         return geometric_bins(instrument, measurement.angle, measurement.points)
     centres, which, repeats = np.unique(measurement.q, return_inverse=True, return_counts=True)
-    middles = (centres[1:] + centres[:-1]) / 2
-    edges = np.array([2 * centres[0] - middles[0], *middles, 2 * centres[-1] - middles[-1]])
-    rate = _rate_between(instrument, measurement.angle, np.maximum(edges, 1e-12))
+    rate = _rate_between(instrument, measurement.angle, np.maximum(_edges(centres), 1e-12))
     return measurement.q, (rate / repeats)[which]
+
+
+def _edges(centres: Floats) -> Floats:
+    middles = (centres[1:] + centres[:-1]) / 2
+    return np.hstack([2 * centres[0] - middles[0], middles, 2 * centres[-1] - middles[-1]])
 
 
 def _stepped_scan(instrument: Monochromatic, measurement: Measurement) -> tuple[Floats, Floats]:
@@ -71,12 +74,9 @@ def _rate_between(instrument: Instrument, angle: float, edges: Floats) -> Floats
 @lru_cache(maxsize=16)
 def _cumulative(instrument: Instrument) -> tuple[Floats, Floats]:
     """The edges of the spectrum's own bins, and the counts below each."""
-    centres = instrument.wavelength
-    middles = (centres[1:] + centres[:-1]) / 2
-    edges = np.concatenate(
-        [[2 * centres[0] - middles[0]], middles, [2 * centres[-1] - middles[-1]]]
+    return _edges(instrument.wavelength), np.concatenate(
+        [[0], np.cumsum(instrument.counts_per_minute)]
     )
-    return edges, np.concatenate([[0], np.cumsum(instrument.counts_per_minute)])
 
 
 def measured_incident(dataset: Dataset) -> Floats:

@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import math
 import sys
 from collections.abc import Sequence
 from typing import Any
@@ -10,6 +9,7 @@ from typing import Any
 import ipyreflect as ir
 
 from ..errors import InputError
+from ..tables import finite
 
 BAD_INPUT, NOT_TRUSTED, INTERRUPTED = 2, 3, 130
 _FACTS = ["summary", "trusted", "values", "sigma", "conditional_sigma", "units", "reduced_chi2"]
@@ -179,7 +179,7 @@ def _plain(value: Any) -> Any:
         return {key: _plain(inner) for key, inner in value.items()}
     if isinstance(value, list):
         return list(map(_plain, value))
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+    return finite(value) if isinstance(value, float) else value
 
 
 def _export(given: argparse.Namespace) -> None:

@@ -1,7 +1,6 @@
 """JSON that people can read: short objects and rows of numbers each stand on one line."""
 
 import json
-import math
 from typing import Any
 
 import numpy as np
@@ -79,8 +78,3 @@ def _one_line(value: Any) -> str | None:
     except TypeError:  # it holds an array
         return None
     return text if len(text) <= _WIDTH else None
-
-
-def finite(number: float) -> float | None:
-    """JSON has no infinity, so null stands for it."""
-    return number if math.isfinite(number) else None

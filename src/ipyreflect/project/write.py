@@ -23,8 +23,8 @@ from ..model.refnx_sample import RefnxSample
 from ..model.sample import Sample
 from ..model.series import Series
 from ..model.work import Record, Work
+from ..tables import finite
 from .kinds import FORMAT, LAWS, MEASUREMENT, MODELS, PARTS, RUN, SAMPLES, VERSION
-from .layout import finite
 
 Json = dict[str, Any]
 

@@ -9,16 +9,12 @@ from ..model.dataset import Setting
 from ..model.node import Node
 from ..model.parameter import Parameter
 from ..model.traits import Count
-from ..tables import figures
+from ..tables import figures, finite
 from .edits import NO, NONE, YES, Editor
 from .protocol import Field, Group, Inspected, Menu
 
 _PIXELS_PER_SPAN = 250
 _LABELS = {"sld": "SLD", "isld": "absorption", "magnetic_sld": "magnetic SLD", "minutes": "time"}
-
-
-def finite(value: float) -> float | None:
-    return value if math.isfinite(value) else None
 
 
 def round_step(span: float) -> float:

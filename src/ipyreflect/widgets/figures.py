@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ..analysis.ellipse import Ellipse
 from ..arrays import Floats
 from ..exporting.figure import Axes, Curve, Figure, Map
 from ..model.kinds import SLD_UNIT
@@ -113,12 +114,9 @@ def _uncertainty(part: UncertaintyPart, options: Collection[str]) -> Figure:
 
 
 def _rings(centre: Floats, sigma: Floats, correlation: float, colour: int) -> list[Curve]:
-    turn = np.linspace(0, 2 * np.pi, 120)
-    x, y = np.cos(turn), np.cos(turn - np.arccos(np.clip(correlation, -1, 1)))
-    return [
-        Curve("line", f"{k}σ", colour, centre[0] + k * sigma[0] * x, centre[1] + k * sigma[1] * y)
-        for k in ((1, 2, 3) if np.isfinite(sigma).all() else ())
-    ]
+    shape = (centre[0], centre[1]), (sigma[0], sigma[1]), float(np.clip(correlation, -1, 1))
+    outlines = {k: Ellipse(("", ""), ("", ""), *shape, k).points() for k in (1, 2, 3)}
+    return [Curve("line", f"{k}σ", colour, x, y) for k, (x, y) in outlines.items()]
 
 
 def _ellipses(part: UncertaintyPart, options: Collection[str]) -> Figure:

@@ -118,7 +118,7 @@ class GrowthSession(Session[Kinetics]):
         """It depends on the data and on what is fixed, so a drag of a law leaves it alone."""
         problem = self._problem
         fixed = np.delete(problem.values, [*problem.free.columns, *problem.driven])
-        key = (self.series, self.network, problem.free.names, fixed.tobytes(), self.model.laws)
+        key = (self.series, self.network, self.model.layout_revision, fixed.tobytes())
         if self._guess is None or self._guess[0] != key:
             self._guess = (
                 key,

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...arrays import Flags, Floats
+from ...arrays import Floats
 from ...engine.series_problem import SeriesProblem
 from ...errors import InputError
 from ...io.files import PathLike
@@ -89,7 +89,7 @@ class Prediction(KineticFit):
     @property
     def left_open(self) -> list[str]:
         """The parameters whose σ is more than a fifth of their value or their usual span."""
-        scale: Flags = np.maximum(self.problem.free.span / 2, np.abs(self.problem.x))
+        scale = np.maximum(self.problem.free.span / 2, np.abs(self.problem.x))
         return [n for n, size in zip(self.names, scale, strict=True) if self.sigma[n] > 0.2 * size]
 
     @property

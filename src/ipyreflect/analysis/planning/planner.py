@@ -80,10 +80,8 @@ class PlanTask:
     ) -> None:
         self._experiment = static_experiment(experiment)
         with batch:
-            planned, single = (
-                experiment.measurements,
-                isinstance(experiment.instrument, Monochromatic),
-            )
+            planned = experiment.measurements
+            single = isinstance(experiment.instrument, Monochromatic)
             if minutes is None and not (targets or experiment.minutes):
                 raise InputError("No time is planned, so give minutes= or targets=.")
             self._budget = (
