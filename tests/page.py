@@ -26,6 +26,7 @@ class Page:
 
     def _take(self, content, buffers):
         frame = unpack(json.loads(json.dumps(content, allow_nan=False)), buffers[0])
+        frame["error"] = frame["refusal"] or frame["failure"]  # as the page shows it
         self.parts = self.parts | frame["parts"]
         self.frames.append(frame)
 

@@ -43,7 +43,8 @@ export class Board implements Context {
   private readonly panels: Panel[] = [];
   private readonly queue: RequestQueue;
   private parts: Parts = {};
-  private error: string | null = null;
+  private refusal: string | null = null;
+  private failure: string | null = null;
   private stalled = false;
   private pointerDown = false;
   private draggedElsewhere = false;
@@ -70,7 +71,7 @@ export class Board implements Context {
     set(grid, { "data-count": grid.childElementCount });
     this.element.append(this.message);
     this.message.addEventListener("click", () => {
-      this.error = null;
+      this.refusal = this.failure = null;
       this.showMessage();
     });
     this.element.addEventListener("keydown", (event) => this.press(event));
@@ -92,10 +93,11 @@ export class Board implements Context {
   }
 
   receive(frame: Frame): void {
-    const ours = this.queue.answered(frame.ticket, frame.error);
+    const ours = this.queue.answered(frame.ticket, frame.refusal);
     if (ours && frame.download) download(frame.download);
     // A refusal stays up until the next request of this page is answered.
-    if (ours || frame.ticket === null) this.error = frame.error;
+    if (ours) this.refusal = frame.refusal;
+    this.failure = frame.failure;
     this.selected = frame.selected;
     this.draggedElsewhere = frame.dragging;
     this.parts = { ...this.parts, ...frame.parts };
@@ -122,7 +124,7 @@ export class Board implements Context {
   }
 
   private showMessage(): void {
-    const text = this.stalled ? STALLED : this.error;
+    const text = this.stalled ? STALLED : (this.refusal ?? this.failure);
     setText(set(this.message, { hidden: !text, "data-stalled": this.stalled }), text ?? "");
   }
 

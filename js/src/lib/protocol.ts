@@ -243,7 +243,8 @@ export interface Frame {
   ticket: string | null;
   selected: string | null;
   dragging: boolean;
-  error: string | null;
+  refusal: string | null;
+  failure: string | null;
   parts: Parts;
   download: Download | null;
 }

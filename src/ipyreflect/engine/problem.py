@@ -77,7 +77,7 @@ class Curve:
     #: The counting time, where it is known.
     minutes: float | None = None
 
-    def subset(self, kept: Flags) -> Self:
+    def subset(self, kept: Flags | Indices) -> Self:
         """The curve with only some of its points."""
         arrays = {name: getattr(self, name) for name in ("q", "dq", "incident", "r", "dr")}
         return replace(self, **{name: a[kept] for name, a in arrays.items() if a is not None})

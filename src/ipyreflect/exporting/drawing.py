@@ -87,9 +87,12 @@ def _draw_axes(plot: Any, axes: Axes) -> None:
         plot.set_ylim(len(rows) - 0.4, -0.6)
         plot.tick_params(axis="y", length=0)
     if axes.legend and named and (len(named) > 1 or rows):
-        above = {"loc": "lower right", "bbox_to_anchor": (1, 1), "ncols": 2, "borderaxespad": 0}
         labels = [f" {label}" for label in named]  # one that began with _ would be left out
-        plot.legend(named.values(), labels, **(above if rows else {"ncols": 1 + len(named) // 9}))
+        above = {"loc": "lower right", "bbox_to_anchor": (1, 1), "ncols": 2, "borderaxespad": 0.2}
+        crowded = bool(rows) or len(named) > 4
+        plot.legend(named.values(), labels, **(above if crowded else {}))
+        if crowded:  # the title goes above the legend
+            plot.set_title(_plain(axes.title), pad=8 + 10.5 * -(-len(named) // 2))
     for axis in (plot.xaxis, plot.yaxis):
         _tidy_ticks(axis)
 

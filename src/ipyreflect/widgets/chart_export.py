@@ -84,7 +84,14 @@ def _axes(figure: Any) -> Axes:
         xs, ys = np.broadcast_arrays(*np.atleast_2d(mark.x, mark.y))
         for x, y, label, colour in zip(xs, ys, mark.labels, mark.colors, strict=False):
             curves.append(
-                Curve(kind, label, COLOURS.index(colour), x.astype(float), y.astype(float))
+                Curve(
+                    kind,
+                    label,
+                    COLOURS.index(colour),
+                    x.astype(float),
+                    y.astype(float),
+                    entry=label.removesuffix(", Fisher"),
+                )
             )
     logs = [isinstance(axis.scale, bqplot.LogScale) for axis in (across, up)]
     return Axes(across.label, up.label, curves, picture, figure.title, *logs)

@@ -293,7 +293,9 @@ class Frame(TypedDict):
     selected: str | None
     #: A drag is going on in some view of this model, so axes hold still.
     dragging: bool
-    error: str | None
+    #: Why the request was refused, and why some part could not be computed.
+    refusal: str | None
+    failure: str | None
     parts: Parts
     #: The file that the request asked for.
     download: Download | None

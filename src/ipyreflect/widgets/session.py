@@ -221,13 +221,13 @@ class Session(Generic[Model]):
         for view in views:
             asked = view is asking
             parts = cast(Parts, {name: made[name] for name in view.parts if name in made})
-            error_text = (refusal if asked else None) or failure
             view.show_frame(
                 Frame(
                     ticket=ticket if asked else None,
                     selected=self.selected,
                     dragging=self.dragging,
-                    error=error_text,
+                    refusal=refusal if asked else None,
+                    failure=failure,
                     parts=parts,
                     download=download if asked else None,
                 )

@@ -1,12 +1,13 @@
 """Each frame fitted by itself, with no law: the baseline, and the check on a law."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...arrays import Floats
+from ...arrays import Floats, Indices
 from ...engine.series_forward import SeriesForward
 from ...engine.series_problem import SeriesProblem
+from ...engine.smearing import Rule
 from ...model.holder import Named
 from ...tables import Table, Tabular, figures
 from ..objective import Descent
@@ -15,6 +16,7 @@ from .noise import likelihood_at
 from .search import thickest_visible
 
 _TEMPLATE_POINTS = 400_000
+_TEMPLATE_Q = 300
 _ROUGHEST = 60.0  # Å
 
 
@@ -131,27 +133,33 @@ class _Frames:
         """For each frame, the best of many curves that are spread over the whole box."""
         from scipy.stats import qmc
 
-        rules, problem = self.forward.rules(), self.problem
-        count = int(np.clip(_TEMPLATE_POINTS / sum(rule.nodes.size for rule in rules), 32, 4000))
+        problem, curve = self.problem, self.problem.curves[0]
+        rule, column = self._common_grid()
+        count = int(np.clip(_TEMPLATE_POINTS / rule.nodes.size, 32, 4000))
         x = qmc.scale(qmc.Halton(self.low.size, seed=random).random(count), self.low, self.high)
         values = np.repeat(self.base[:, :1], count, axis=1)
         values[..., self.columns] = x
-        curve, best = problem.curves[0], self.course.copy()
         slabs = self.forward.frame_slabs(curve.parts[0][0], problem.linked_frames(values))[0]
+        r = problem.values[curve.scale] * rule.apply(slabs) + problem.values[curve.background]
+        model = np.log(np.maximum(np.nan_to_num(r), 1e-20))
         assert curve.r is not None
-        usable = curve.r > 0
-        logs = np.log(np.where(usable, curve.r, 1))
+        usable, shape = curve.r > 0, (problem.times.size, model.shape[1])
         weights = usable * self.likelihood.weights(np.abs(curve.r)) * curve.r**2
-        for grid, rule in zip(self.forward.grids, rules, strict=True):
-            r = problem.values[curve.scale] * rule.apply(slabs) + problem.values[curve.background]
-            model = np.log(np.maximum(np.nan_to_num(r), 1e-20))
-            weight, data = np.zeros((2, grid.frames.size * grid.q.size))
-            weight[grid.source], data[grid.source] = weights[grid.points], logs[grid.points]
-            weight, data = weight.reshape(-1, grid.q.size), data.reshape(-1, grid.q.size)
-            best[grid.frames] = x[
-                (weight @ (model**2).T - 2 * (weight * data) @ model.T).argmin(axis=1)
-            ]
-        return best
+        weight, weighted = (
+            np.bincount(problem.frame * shape[1] + column, each, shape[0] * shape[1]).reshape(shape)
+            for each in (weights, weights * np.log(np.where(usable, curve.r, 1)))
+        )
+        return x[(weight @ (model**2).T - 2 * weighted @ model.T).argmin(axis=1)]
+
+    def _common_grid(self) -> tuple[Rule, Indices]:
+        """One grid in q for the templates of all frames, and each point's nearest place in it."""
+        curve = self.problem.curves[0]
+        q, first = np.unique(curve.q, return_index=True)
+        kept = np.unique(np.linspace(0, q.size - 1, _TEMPLATE_Q).round().astype(int))
+        one = curve.subset(first[kept])
+        alone = replace(self.problem, curves=(one,), frame=np.zeros(kept.size, np.intp))
+        nearest = np.searchsorted((one.q[1:] + one.q[:-1]) / 2, curve.q)
+        return SeriesForward(alone, margin=2).rules()[0], nearest
 
 
 def fit_frames(
