@@ -170,8 +170,8 @@ def test_no_time_at_all_and_no_runs_at_all(page):
 
 def test_opening_a_file_asks_for_what_it_cannot_say(page, experiment):
     content = [b"2theta,R\n0.5,0.1\n1.0,0.01\n"]
-    assert "wavelength=" in page.ask("open", content, name="scan.csv", options={})
-    assert page.ask("open", content, name="scan.csv", options={"wavelength": "1,54"}) is None
+    assert "wavelength=" in page.ask("open", content, names=["scan.csv"], options={})
+    assert page.ask("open", content, names=["scan.csv"], options={"wavelength": "1,54"}) is None
     assert experiment.data[0].q[1] == pytest.approx(0.07121, abs=1e-5)
 
 

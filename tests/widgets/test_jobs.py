@@ -72,4 +72,4 @@ def test_studies_run_in_the_background_and_can_be_cancelled(experiment):
     endless = ir.RefitView(experiment, 10_000)
     endless.cancel()
     assert endless.wait(10) is None
-    assert "Cancelled" in endless.children[0].children[2].value
+    assert "Cancelled" in endless.children[0].children[-1].value

@@ -149,7 +149,9 @@ def test_pushed_data_and_the_view(experiment, watch):
     page.command("apply values")
     assert experiment.sample["layer1"].thickness.value != 100
     monitor.close()
-    page.until(lambda: all("monitor" not in thread.name for thread in threading.enumerate()))
+    page.until(
+        lambda: all("ipyreflect: monitor" not in thread.name for thread in threading.enumerate())
+    )
 
 
 def test_never_when_the_running_measurement_cannot_see_it(experiment, watch):

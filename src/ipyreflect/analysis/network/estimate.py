@@ -18,7 +18,9 @@ from .encoding import EXACT, Encoder
 from .weights import Network, load_network
 
 _FEWEST_POINTS = 15  # no training map had fewer
-_MOST_FOREIGN = 0.02  # set on simulations; benchmarks/network.py counts what gets through
+# The chance of being foreign that is let through: the first for a well-trained network, and up to
+# the second for one that doubts everything. Set on simulations; see benchmarks/network.py.
+_MOST_FOREIGN = (0.02, 0.3)
 
 
 class Estimate(NamedTuple):
@@ -120,7 +122,7 @@ def estimate(problem: SeriesProblem, network: Network) -> Estimate:
     complaints = []
     if encode.inside.sum() < _FEWEST_POINTS:
         complaints.append(f"the network needs {_FEWEST_POINTS} points within its range of q")
-    if foreign[0] > _MOST_FOREIGN:
+    if foreign[0] > np.clip(3 * network.usual_doubt, *_MOST_FOREIGN):
         complaints.append("the series is unlike those that the network was trained on")
     first, spread = outputs[::2, domain.place(domain.courses[0]).start]
     if domain.rates and not start_unknown and first > 3 + spread:

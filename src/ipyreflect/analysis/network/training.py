@@ -71,8 +71,8 @@ def train(
     with progress_bar(progress) as report:
         run = _Run(problem, domain, maps, width, seed, executor)
         arrays = stored_precision(run.learn(checkpoint, report))
-        network = Network(domain, {n: a.astype("f4") for n, a in arrays.items()}, command, {})
-        network = replace(network, accuracy=accuracy(network, run.unseen()))
+        network = Network(domain, {n: a.astype("f4") for n, a in arrays.items()}, command, {}, 0)
+        network = measured(network, run.unseen())
     network.save(target)
     checkpoint.unlink(missing_ok=True)
     return network
@@ -179,15 +179,15 @@ def _importance(domain: Domain) -> Singles:
     return np.append(of_values, np.repeat(of_courses, KNOTS.size) * 0.6).astype("f4")
 
 
-def accuracy(network: Network, maps: Maps) -> dict[str, list[float]]:
-    """Of each trajectory and learnt parameter: see Network.accuracy."""
+def measured(network: Network, maps: Maps) -> Network:
+    """The network with its card filled in."""
     domain, usual = network.domain, np.flatnonzero(np.isfinite(maps.targets[:, 0]))
     parts = [network(maps.pictures[i], maps.context[i]) for i in np.array_split(usual, 50)]
-    median, narrow, wide, _ = map(np.concatenate, zip(*parts, strict=True))
+    median, narrow, wide, doubt = map(np.concatenate, zip(*parts, strict=True))
     errors = np.abs(median - maps.targets[usual])
     guesses = np.abs(network.arrays["centre"] - maps.targets[usual])
     places = {name: domain.place(name) for name in [*domain.courses, *domain.ranges]}
-    return {
+    accuracy = {
         name: [
             *(float(np.median(each[:, place].mean(axis=1))) for each in (errors, guesses)),
             # The first knot of a growing film is 0 for certain.
@@ -198,3 +198,4 @@ def accuracy(network: Network, maps: Maps) -> dict[str, list[float]]:
         ]
         for name, place in places.items()
     }
+    return replace(network, accuracy=accuracy, usual_doubt=float(np.median(doubt)))

@@ -45,6 +45,8 @@ class Network(Tabular):
     command: str
     #: By name, on fresh simulations: median error, that of a guess, and the two coverages.
     accuracy: Mapping[str, list[float]]
+    #: The median chance of being foreign that it gives to series that are not.
+    usual_doubt: float
 
     def __call__(self, pictures: Any, context: Any) -> Answer:
         # Threads gain nothing on products so small, and wait ten times as long for a busy core.
@@ -60,7 +62,12 @@ class Network(Tabular):
         return sum(array.size for array in self.arrays.values())
 
     def save(self, path: PathLike) -> None:
-        card = {"domain": asdict(self.domain), "command": self.command, "accuracy": self.accuracy}
+        card: dict[str, Any] = {
+            "domain": asdict(self.domain),
+            "command": self.command,
+            "accuracy": self.accuracy,
+        }
+        card["usual_doubt"] = self.usual_doubt
         write_arrays(path, card, stored_precision(self.arrays))
 
     def table(self) -> Table:
@@ -117,7 +124,9 @@ def load_network(path: PathLike | None = None) -> Network:
         card, arrays = read_arrays(path)
         try:
             domain = Domain(**card["domain"])
-            network = Network(domain, arrays, card["command"], card["accuracy"])
+            network = Network(
+                domain, arrays, card["command"], card["accuracy"], float(card["usual_doubt"])
+            )
             network.table()
             domain.columns([*domain.predicted, *domain.courses, *domain.given, *domain.rates])
             wanted = shapes(arrays["bias"].size, len(domain.given) + 1, domain.outputs)
