@@ -17,6 +17,10 @@ ir.Designer(experiment)
 """
 SHOWN = """Object.fromEntries([...document.querySelectorAll('[data-panel=sample] [role=slider]')]
     .map(slider => [slider.ariaLabel, Number(slider.ariaValueNow)]))"""
+# What has scrolled out of sight lies under Lab's own controls, which are not to be clicked.
+IN_SIGHT = """all => all.map(element => element.getBoundingClientRect())
+    .map(({x, y, width, height}) => [x + width / 2, y + height / 2])
+    .filter(place => document.elementFromPoint(...place)?.closest('.ipyreflect'))"""
 BUTTONS = (
     "Undo",
     "Undo",
@@ -38,12 +42,8 @@ def use_at_random(window, seconds, seed):
     view, end = window.view(), time.monotonic() + seconds
 
     def somewhere_on(locator):
-        boxes = locator.evaluate_all("all => all.map(e => e.getBoundingClientRect().toJSON())")
-        boxes = [box for box in boxes if box["width"] or box["height"]]
-        if not boxes:
-            return None
-        box = boxes[random.integers(len(boxes))]
-        return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        places = locator.evaluate_all(IN_SIGHT)
+        return places[random.integers(len(places))] if places else None
 
     while time.monotonic() < end:
         kind = random.choice(["drag", "drag", "profile", "type", "button", "button", "arrange"])

@@ -66,8 +66,9 @@ def expected_misfit(likelihood: Likelihood, r: Floats) -> tuple[Floats, Floats]:
     mean, variance = np.ones(r.size), np.full(r.size, 2.0)
     few = likelihood.poisson & (r * likelihood.weight < _FEW_COUNTS)
     expected, counts = np.maximum((r * likelihood.weight)[few, None], 1e-12), np.arange(40)
-    chance = np.exp(xlogy(counts, expected) - expected - gammaln(counts + 1))
-    deviance = 2 * (expected - counts + xlogy(counts, counts / expected))
+    log_likelihood = counts * np.log(expected) - expected
+    chance = np.exp(log_likelihood - gammaln(counts + 1))
+    deviance = 2 * (xlogy(counts, counts) - counts - log_likelihood)
     mean[few] = (chance * deviance).sum(axis=1)
     variance[few] = (chance * deviance**2).sum(axis=1) - mean[few] ** 2
     return mean, variance

@@ -36,15 +36,16 @@ class Grid(NamedTuple):
 class SeriesForward(Forward):
     problem: SeriesProblem
 
-    def __init__(self, problem: Problem, *, margin: float = 1.3) -> None:
+    def __init__(self, problem: Problem, *, margin: float = 1.3, once: bool = False) -> None:
+        """`once` is for a single evaluation, where setting up a grid is most of the cost."""
         assert isinstance(problem, SeriesProblem)
         self.problem, self._margin = problem, margin
         self._curve = curve = problem.curves[0]
         assert curve.q_offset is not None
         self._geometry = [curve.resolution, curve.q_offset]
-        if "grids" not in vars(curve):  # a curve outlives the many problems that differ in values
-            vars(curve)["grids"] = _grids(problem)
-        self.grids: list[Grid] = vars(curve)["grids"]
+        if not once and "grids" not in vars(curve):  # it outlives many problems
+            vars(curve)["grids"] = _grids(problem, 40)
+        self.grids: list[Grid] = _grids(problem, 500) if once else vars(curve)["grids"]
         self._thickest: Floats | None = None
         self._rules: dict[tuple[float, ...], list[Rule]] = {}
 
@@ -157,15 +158,14 @@ class SeriesForward(Forward):
         return r
 
 
-def _grids(problem: SeriesProblem) -> list[Grid]:
-    """One grid for all frames if that wastes little, else one for each frame."""
+def _grids(problem: SeriesProblem, overhead: int) -> list[Grid]:
+    """One grid for all frames, or one for each: which costs as much as `overhead` points do."""
     curve, frame = problem.curves[0], problem.frame
     pairs, column = np.unique(
         curve.q if curve.dq is None else curve.q + 1j * curve.dq, return_inverse=True
     )
     frames, row = np.unique(frame, return_inverse=True)
-    # A call for each frame costs as much as some 40 points do.
-    if frames.size * pairs.size <= frame.size + 40 * frames.size + (
+    if frames.size * pairs.size <= frame.size + overhead * frames.size + (
         frame.size if curve.dq is not None else 0
     ):
         source = row * pairs.size + column

@@ -9,39 +9,41 @@ import numpy as np
 from .. import limits
 from ..arrays import Floats
 
-_STEPS_PER_MONOLAYER = 24.0  # of the fastest rate
 _FULL = 1 - 1e-12
 
 
-def moments(values: Floats, clock: Floats) -> Floats:
+def moments(values: Floats, clock: Floats, steps: float) -> Floats:
     """Thickness and roughness in monolayers, as rows × frames × 2. NaN past the limit."""
     return np.array(
-        [_moments(row.tobytes(), times.tobytes()) for row, times in zip(values, clock, strict=True)]
+        [
+            _moments(row.tobytes(), times.tobytes(), steps)
+            for row, times in zip(values, clock, strict=True)
+        ]
     )
 
 
 @lru_cache(maxsize=32)  # the curves, the Jacobian and the bands of one picture share their rows
-def _moments(value_bytes: bytes, time_bytes: bytes) -> Floats:
+def _moments(value_bytes: bytes, time_bytes: bytes, steps: float) -> Floats:
     values, times = np.frombuffer(value_bytes), np.frombuffer(time_bytes)
     if not values[:4].max() * times.max() <= limits.MONOLAYERS:
         return np.full((times.size, 2), np.nan)
-    covered = coverages(values, times)
+    covered = coverages(values, times, steps)
     thickness = covered.sum(axis=1)
     variance = covered @ np.arange(1.0, 2 * covered.shape[1], 2) - thickness**2
     return np.column_stack([thickness, np.sqrt(np.maximum(variance, 0))])
 
 
-def coverages(values: Floats, times: Floats) -> Floats:
+def coverages(values: Floats, times: Floats, steps: float) -> Floats:
     """θ of each monolayer at each time. The times must not fall."""
     deposited = float(values[:4].max() * times[-1])
     # Rough growth is at worst Poisson, whose tail ends some 7σ above its mean.
     covered = np.zeros((times.size, int(deposited + 7 * math.sqrt(deposited)) + 6))
-    _integrate(values.copy(), times.copy(), covered, np.zeros((8, covered.shape[1] + 1)))
+    _integrate(values.copy(), times.copy(), covered, np.zeros((8, covered.shape[1] + 1)), steps)
     return covered
 
 
 @numba.njit(cache=True, nogil=True, error_model="numpy")
-def _integrate(values: Floats, times: Floats, covered: Floats, work: Floats) -> None:
+def _integrate(values: Floats, times: Floats, covered: Floats, work: Floats, steps: float) -> None:
     """RK4 with a step that varies smoothly with the rates, and cubic interpolation to the times.
 
     It is written as bare loops, which halves the time that numba takes to compile it.
@@ -60,7 +62,7 @@ def _integrate(values: Floats, times: Floats, covered: Floats, work: Floats) -> 
         else:
             critical = g + (c - g) * math.exp(-b * (n - crossing))
         work[threshold, n] = math.sqrt(-math.log(1 - critical))
-    step = 1 / (_STEPS_PER_MONOLAYER * fastest)
+    step = 1 / (steps * fastest)
     frame, count, first, last = 0, 0, 0, 4
     while frame < times.size:
         for stage in range(4):

@@ -29,16 +29,19 @@ PAPER_RATES = ((0.5, 1.1), (0.5, 1.1), (0.7, 1.2), (0.9, 1.7))
 class GrowthCourse:
     """Columns: G1 to G4, a, b, c, d, g, and the monolayer's height."""
 
+    #: Of the integration, for each monolayer at the fastest rate.
+    steps: float = 24.0
+
     def __call__(self, values: Floats, clock: Floats) -> Floats:
         from .growth_equations import moments
 
-        return moments(values[:, :9], clock) * values[:, 9, None, None]
+        return moments(values[:, :9], clock, self.steps) * values[:, 9, None, None]
 
     def coverages(self, values: Floats, clock: Floats) -> Floats:
         """For one row of values: frames × monolayers."""
         from .growth_equations import coverages
 
-        return coverages(values[:9], clock)
+        return coverages(values[:9], clock, self.steps)
 
 
 class LayerByLayer(Law):

@@ -9,6 +9,7 @@ from ...arrays import Floats
 from ...engine.series_forward import SeriesForward
 from ...engine.series_problem import SeriesProblem
 from ...errors import InputError
+from ...model.layer_by_layer import GrowthCourse
 from ...tables import figures
 from ..kinetics.frames import frame_columns
 from ..kinetics.noise import likelihood_at, misfit_complaints, systematic_level
@@ -17,6 +18,7 @@ from .domain import KNOTS, Domain, law_names
 from .encoding import EXACT, Encoder
 from .weights import Network, load_network
 
+ALREADY_THERE = "the film was already there at the start"
 _FEWEST_POINTS = 15  # no training map had fewer
 # The chance of being foreign that is let through: the first for a well-trained network, and up to
 # the second for one that doubts everything. Set on simulations; see benchmarks/network.py.
@@ -46,7 +48,14 @@ class Estimate(NamedTuple):
         wanted, band = self.courses[:2, :driven, frames].reshape(2, -1)
         steps = 0.2 * sigma * np.where(free.high - x > x - free.low, 1, -1)
         moved = problem.expand(x + np.eye(x.size + 1, x.size, -1) * steps)
-        courses = problem.in_time(moved, problem.times[frames])[..., problem.driven]
+        # Coarse integration is good to hundredths of an Å, and halves the time of a prediction.
+        quick = [
+            d._replace(course=GrowthCourse(6.0)) if isinstance(d.course, GrowthCourse) else d
+            for d in problem.drives
+        ]
+        courses = replace(problem, drives=tuple(quick)).in_time(moved, problem.times[frames])[
+            ..., problem.driven
+        ]
         base, *others = (courses.swapaxes(1, 2).reshape(len(moved), -1) - wanted) / (band + 1e-30)
         if not np.isfinite(slopes := (np.array(others) - base)).all():
             return x
@@ -126,7 +135,7 @@ def estimate(problem: SeriesProblem, network: Network) -> Estimate:
         complaints.append("the series is unlike those that the network was trained on")
     first, spread = outputs[::2, domain.place(domain.courses[0]).start]
     if domain.rates and not start_unknown and first > 3 + spread:
-        complaints.append("the film was already there at the start")
+        complaints.append(ALREADY_THERE)
     for column, (course, _, wide) in zip(
         frame_columns(problem), courses.swapaxes(0, 1), strict=True
     ):
@@ -193,7 +202,7 @@ def _misfit(problem: SeriesProblem, domain: Domain, values: Floats, courses: Flo
     frames = np.tile(values, (1, small.times.size, 1))
     frames[0][:, frame_columns(problem)] = courses.T[np.searchsorted(problem.times, small.times)]
     small = replace(small, values=values)
-    model = SeriesForward(small, margin=1).of_frames(small.linked_frames(frames))[0]
+    model = SeriesForward(small, margin=1, once=True).of_frames(small.linked_frames(frames))[0]
     if small.incident.any():
         return systematic_level(small, model)
     # A point in a fringe's minimum is far off for any slight error, so no point counts for more

@@ -14,7 +14,7 @@ from ...model.traits import checked_choice
 from ...tables import figures
 from ..kinetics.fit import KineticFit, KineticTask
 from ..kinetics.frames import frame_columns
-from .estimate import Estimate, estimate
+from .estimate import ALREADY_THERE, Estimate, estimate
 from .weights import Network, as_network
 
 
@@ -31,7 +31,7 @@ def predicted(task: KineticTask, network: Network) -> "Prediction":
     if not result.trusted and network.domain.head_start and task.with_start:
         # As in a fit: the commonest cause is a film that was already there in the first frame.
         second = Prediction(task.with_start, estimate(task.with_start, network))
-        result = second if second.trusted else result
+        result = second if second.trusted or ALREADY_THERE in result.complaints else result
     result.task = task
     return result
 
