@@ -37,7 +37,7 @@ TYPED = ("0", "3", "47.5", "2,5", "-1", "abc", "1e9", "", "=top.roughness")
 
 
 def use_at_random(window, seconds, seed):
-    """It does not wait for answers. The count of each kind of step is returned."""
+    """It runs up to 20 steps ahead of the answers, and returns the count of each kind of step."""
     page, random, done = window.page, np.random.default_rng(seed), Counter()
     view, end = window.view(), time.monotonic() + seconds
 
@@ -56,7 +56,6 @@ def use_at_random(window, seconds, seed):
             target = view.locator(".ir-handle .ir-mark" if kind == "profile" else "[role=slider]")
         if (place := somewhere_on(target)) is None:
             continue
-        done[str(kind)] += 1
         page.mouse.move(*place)
         page.mouse.down()
         if kind in ("drag", "profile"):
@@ -65,6 +64,9 @@ def use_at_random(window, seconds, seed):
         if kind == "type" and view.locator(".ir-typing").count():
             page.keyboard.type(random.choice(TYPED))
             page.keyboard.press("Enter")
+        done[str(kind)] += 1
+        if done.total() % 20 == 0:
+            window.settle()
     return done
 
 

@@ -19,7 +19,7 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     script = tmp_path / "examples.py"
     script.write_text("\n".join(re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL)))
-    assert "ir" in runpy.run_path(script)
+    assert "ir" in runpy.run_path(str(script))
 
 
 def test_the_commands_run(experiment, tmp_path, monkeypatch):

@@ -1,4 +1,5 @@
 import type { JupyterFrontEnd, JupyterFrontEndPlugin } from "@jupyterlab/application";
+import { PageConfig } from "@jupyterlab/coreutils";
 import { quietDrags } from "./quiet-drags";
 import "../style/index.css";
 import "../style/lab.css";
@@ -6,12 +7,12 @@ import "../style/lab.css";
 type Part = { activate(app: JupyterFrontEnd): Promise<void> };
 
 /** Voilà loads every Lab extension, but lacks packages that these import. So they come later. */
-function outsideVoila(name: string, description: string, load: () => Promise<Part>) {
+function outsideVoila(name: string, description: string, load: () => Promise<Part> | null) {
   const plugin: JupyterFrontEndPlugin<void> = {
     id: `ipyreflect:${name}`,
     description,
     autoStart: true,
-    activate: async (app) => (/voil/i.test(app.name) ? undefined : (await load()).activate(app)),
+    activate: async (app) => (/voil/i.test(app.name) ? undefined : (await load())?.activate(app)),
   };
   return plugin;
 }
@@ -21,7 +22,8 @@ export default [
   outsideVoila(
     "documents",
     "Opens .reflect projects, and makes new ones from the launcher and from data files.",
-    () => import("./documents"),
+    // Notebook 7's page for a notebook opens no project, and its start is sensitive to a delay.
+    () => (PageConfig.getOption("notebookPage") === "notebooks" ? null : import("./documents")),
   ),
   outsideVoila(
     "stills",
