@@ -82,8 +82,8 @@ export class TableRow implements Item<Group> {
     if (group.banner) setText(set(this.fields.parent, { class: "ir-banner" }), group.banner);
     else this.fields.update(group.fields);
     set(this.folded, { hidden: !this.open });
+    this.more.update(this.open ? group.more : []);
     if (!this.open) return;
-    this.more.update(group.more);
     this.menus.update(group.menus);
     setText(this.notes, group.notes.join(" "));
   }

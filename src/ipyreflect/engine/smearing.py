@@ -27,6 +27,7 @@ _PANEL_TOLERANCE = 3e-5
 _PANEL_PHASE = 45.0  # thickness × width
 _PANEL_SPLITS = 24
 _ORDER = 10
+_HEAVY_RULE = 300_000  # weights
 _WORTH_REMEMBERING = 100_000  # nodes × slabs, which take some 2 ms
 _MOST_REMEMBERED = 60_000  # values of R in one entry
 
@@ -142,7 +143,10 @@ def rule_for(points: Points, slabs: Floats, margin: float) -> Rule:
     edge = critical_edge(slabs)
     if not layout.panels.size or edge < layout.panels[0, 0] / 2:
         edge = 0.0
-    return _assemble(layout, _refined(_panels_about(layout, edge), edge, slabs).tobytes(), edge)
+    rule = _assemble(layout, _refined(_panels_about(layout, edge), edge, slabs).tobytes(), edge)
+    if rule.columns.size > _HEAVY_RULE and _assemble.cache_info().currsize > 3:
+        _assemble.cache_clear()  # it counts entries, and a full set of these would take gigabytes
+    return rule
 
 
 def _rounded_up(value: float, least: float) -> float:
