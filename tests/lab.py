@@ -58,6 +58,8 @@ class Lab:
                 context.add_init_script(script)
             window = Window(context.new_page(), self.url)
             path = path or f"lab/workspaces/window{next(self._numbers)}"
+            # The server keeps the file that Lab last opened, and Notebook 7 fails to browse to it.
+            context.request.get(f"{self.url}/lab?token={self.token}")
             window.page.goto(f"{self.url}/{path}?token={self.token}")
             if path.startswith("lab"):
                 window.page.wait_for_function("window.jupyterapp", timeout=90_000)

@@ -22,7 +22,7 @@ export default [
   outsideVoila(
     "documents",
     "Opens .reflect projects, and makes new ones from the launcher and from data files.",
-    // Notebook 7's page for a notebook opens no project, and its start is sensitive to a delay.
+    // Notebook 7's page for a notebook opens no project.
     () => (PageConfig.getOption("notebookPage") === "notebooks" ? null : import("./documents")),
   ),
   outsideVoila(
