@@ -12,8 +12,9 @@ from ..model.traits import checked_choice, checked_whole
 from ..tables import Table, Tabular, figures
 from .curves import simulate_plan
 from .fit import FitResult, FitTask, Seed
+from .mcmc import run_mcmc
 from .progress import Progress, Report, silent
-from .samplers import Density, Draws, run_mcmc, run_nested
+from .samplers import Density, Draws, run_nested
 
 SAMPLERS = {"mcmc": run_mcmc, "nested": run_nested}
 

@@ -34,10 +34,15 @@ def save_project(model: Experiment, path: PathLike, results: Iterable[Any] = ())
     work = getattr(model, "work", None)
     for result in [results] if hasattr(results, "table") else results:
         work = work and work.with_result(result)
-    text = project_text(described(model, work))
+    project = described(model, work)
     with naming(path):
-        project_of_text(text)  # what is saved must open
+        text = text_that_opens(project)
     write_atomically(path, text)
+
+
+def text_that_opens(project: dict[str, Any]) -> str:
+    project_of_text(text := project_text(project))
+    return text
 
 
 def project_text(project: dict[str, Any]) -> str:

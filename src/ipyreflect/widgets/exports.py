@@ -9,7 +9,7 @@ from ..exporting.drawing import drawn
 from ..exporting.script import refnx_script
 from ..io.files import PathLike, write_atomically
 from ..model.node import MODEL_LOCK
-from ..project.files import project_text
+from ..project.files import text_that_opens
 from ..project.write import described
 from .protocol import Exportable
 
@@ -27,7 +27,7 @@ def exported(session: "Session[Any]", what: str, kind: str, options: Collection[
     if kind == "py":
         return refnx_script(session.model).encode()
     if kind == "reflect":
-        return project_text(described(session.model)).encode()
+        return text_that_opens(described(session.model)).encode()
     if (text := session.document(what, kind)) is None and kind not in _PLOT_FORMATS:
         raise InputError(f"This cannot be exported as .{kind}. A plot can be .svg, .png or .csv.")
     if text is None and kind != "csv":
