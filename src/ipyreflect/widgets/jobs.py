@@ -1,5 +1,7 @@
 """Long work on another thread, with progress and Cancel."""
 
+import ctypes
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -83,3 +85,10 @@ class BackgroundJob:
             self.error = message_of(error)
         self.running = False
         self._changed()
+        _return_freed_memory()
+
+
+def _return_freed_memory() -> None:
+    """glibc keeps a heap for each thread, and each as large as the largest job that it has seen."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
