@@ -47,6 +47,10 @@ class Tabular:
         return self.table().html()
 
 
+def with_unit(name: str, unit: str, between: str = " ") -> str:
+    return f"{name}{between}({unit})" if unit else name
+
+
 def figures(value: float, digits: int = 3) -> str:
     """`value` to so many significant figures, with an exponent only where it is shorter."""
     if math.isnan(value):

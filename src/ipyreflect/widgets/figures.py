@@ -10,14 +10,11 @@ from ..analysis.ellipse import Ellipse
 from ..arrays import Floats
 from ..exporting.figure import Axes, Curve, Figure, Map
 from ..model.kinds import SLD_UNIT
+from ..tables import with_unit
 from .protocol import Chart, ChartsPart, CornerPart, ProfilePart, ReflectivityPart, UncertaintyPart
 
 Q = "q (Å⁻¹)"
 _MOST_ELLIPSES = 10
-
-
-def with_unit(name: str, unit: str, between: str = " ") -> str:
-    return f"{name}{between}({unit})" if unit else name
 
 
 def _reflectivity(part: ReflectivityPart, options: Collection[str]) -> Figure:

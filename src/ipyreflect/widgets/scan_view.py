@@ -10,6 +10,7 @@ from ..analysis.planning.scan import Scan, scan, scanned_runs
 from ..model.experiment import Experiment
 from ..model.history import all_or_nothing
 from ..model.traits import checked_choice
+from ..tables import with_unit
 from .charts import FollowingChart, colour, figure, legend, side_by_side, text_html
 from .design_session import DesignSession
 
@@ -32,10 +33,7 @@ class ScanView(FollowingChart):
         self._parameter = ipywidgets.Dropdown(
             options=self.scan.names, layout={"display": None if y else "none"}
         )
-        labels = [
-            f"{name} ({unit})" if (unit := self.scan.units[name]) else name
-            for name in self.scan.axes
-        ]
+        labels = [with_unit(name, self.scan.units[name]) for name in self.scan.axes]
         across = bqplot.LogScale() if x == "angle" else bqplot.LinearScale()
         up = bqplot.LogScale() if y in (None, "angle") else bqplot.LinearScale()
         self._scales, self._shades = {"x": across, "y": up}, bqplot.ColorScale(scheme="viridis")

@@ -13,7 +13,7 @@ from ..analysis.noise import NoiseComparison, compare_noise
 from ..analysis.studies import RefitStudy, TimeStudy, refit_study, time_study
 from ..model.experiment import Experiment
 from ..model.kinetics import Kinetics
-from ..tables import Tabular
+from ..tables import Tabular, with_unit
 from .charts import JobChart, colour, figure, legend, side_by_side, text_html
 from .series_charts import course_unit
 
@@ -197,7 +197,7 @@ def _degradation(study: DegradationStudy) -> list[Any]:
             scales["x"],
             scales["y"],
             label,
-            f"error ({unit})" if (unit := course_unit(name)) else "error",
+            with_unit("error", course_unit(name)),
             name,
         )
 

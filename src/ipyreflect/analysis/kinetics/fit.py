@@ -35,7 +35,7 @@ from .noise import (
     series_information,
     systematic_level,
 )
-from .search import growth_drives, search_laws, thickest_visible, with_rates_tied
+from .search import growth_drives, resolution_complaints, search_laws, with_rates_tied
 
 # A law is not believed if its misfit is this many times that of single frames.
 _WORST_RATIO = 2.3
@@ -257,12 +257,8 @@ class KineticFit(FitResult):
         for name, course in self.trajectory.items():
             if name.endswith("thickness") and np.median(self.band[name]) > 5 + 0.05 * course.max():
                 complaints.append(f"the data do not determine {name}")
-            elif (
-                name.endswith("thickness")
-                and growth_drives(self.problem)
-                and course.max() > thickest_visible(self.problem)
-            ):
-                complaints.append(f"{name} ends beyond what can be resolved")
+            else:
+                complaints += resolution_complaints(self.problem, name, course)
         if self.frames.fitted.any():
             likelihood, chosen = likelihood_at(self._checked, self.level), self.frames.fitted
             of_law, of_frames = (

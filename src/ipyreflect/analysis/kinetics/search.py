@@ -33,6 +33,12 @@ def thickest_visible(problem: SeriesProblem) -> float:
     return min(FINAL_THICKNESS[1], np.pi / spacing) if spacing else FINAL_THICKNESS[1]
 
 
+def resolution_complaints(problem: SeriesProblem, name: str, course: Floats) -> list[str]:
+    grows = name.endswith("thickness") and growth_drives(problem)
+    too_thick = grows and course.max() > thickest_visible(problem)
+    return [f"{name} ends beyond what can be resolved"] if too_thick else []
+
+
 def with_rates_tied(problem: SeriesProblem) -> SeriesProblem:
     """Where the user gave no range or prior: rates that stay in sight, and G1 to G3 near G4."""
     free = problem.free

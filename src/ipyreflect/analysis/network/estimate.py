@@ -1,4 +1,4 @@
-"""Asking a network about a series, and holding its answer against the data."""
+"""Asking a network about a series."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -6,23 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ...arrays import Floats
-from ...engine.series_forward import SeriesForward
 from ...engine.series_problem import SeriesProblem
 from ...errors import InputError
 from ...model.layer_by_layer import GrowthCourse
 from ...tables import figures
 from ..kinetics.frames import frame_columns
-from ..kinetics.noise import likelihood_at, misfit_complaints, systematic_level
-from ..kinetics.search import thickest_visible
 from .domain import KNOTS, Domain, law_names
 from .encoding import EXACT, Encoder
-from .weights import Network, load_network
-
-ALREADY_THERE = "the film was already there at the start"
-_FEWEST_POINTS = 15  # no training map had fewer
-# The chance of being foreign that is let through: the first for a well-trained network, and up to
-# the second for one that doubts everything. Set on simulations; see benchmarks/network.py.
-_MOST_FOREIGN = (0.02, 0.3)
+from .weights import Network, as_network
 
 
 class Estimate(NamedTuple):
@@ -32,7 +23,11 @@ class Estimate(NamedTuple):
     values: Floats
     #: 3 × frame_columns(problem) × frames
     courses: Floats
-    complaints: tuple[str, ...]
+    #: How many points the network saw, and the chance that they are unlike its training.
+    points: int
+    foreign: float
+    #: The least thickness of a growing film at its start, if that start was not to be found.
+    head_start: float
 
     def x(self, problem: SeriesProblem) -> Floats:
         """The free values, moved within their σ so that the laws follow the trajectories.
@@ -48,7 +43,7 @@ class Estimate(NamedTuple):
         wanted, band = self.courses[:2, :driven, frames].reshape(2, -1)
         steps = 0.2 * sigma * np.where(free.high - x > x - free.low, 1, -1)
         moved = problem.expand(x + np.eye(x.size + 1, x.size, -1) * steps)
-        # Coarse integration is good to hundredths of an Å, and halves the time of a prediction.
+        # Coarse integration takes a third of the time, and errs by 0.03 Å, or 0.5 at worst.
         quick = [
             d._replace(course=GrowthCourse(6.0)) if isinstance(d.course, GrowthCourse) else d
             for d in problem.drives
@@ -65,7 +60,7 @@ class Estimate(NamedTuple):
 
 def try_estimate(problem: SeriesProblem, network: Network | None = None) -> Estimate | None:
     """None for a model or a series that the network is not made for."""
-    network = network or load_network()  # a damaged installation must not pass unseen
+    network = as_network(network)  # a damaged installation must not pass unseen
     try:
         return estimate(problem, network)
     except InputError:
@@ -128,26 +123,9 @@ def estimate(problem: SeriesProblem, network: Network) -> Estimate:
     limits = np.hstack([drive.limits for drive in problem.drives])[..., None]
     courses[0, :driven] = np.clip(courses[0, :driven], *limits)
 
-    complaints = []
-    if encode.inside.sum() < _FEWEST_POINTS:
-        complaints.append(f"the network needs {_FEWEST_POINTS} points within its range of q")
-    if foreign[0] > np.clip(3 * network.usual_doubt, *_MOST_FOREIGN):
-        complaints.append("the series is unlike those that the network was trained on")
     first, spread = outputs[::2, domain.place(domain.courses[0]).start]
-    if domain.rates and not start_unknown and first > 3 + spread:
-        complaints.append(ALREADY_THERE)
-    for column, (course, _, wide) in zip(
-        frame_columns(problem), courses.swapaxes(0, 1), strict=True
-    ):
-        name = problem.names[column]
-        if name.endswith("thickness") and np.median(wide) > 10 + 0.15 * course.max():
-            complaints.append(f"the network cannot determine {name}")
-        elif (
-            name.endswith("thickness") and domain.rates and course.max() > thickest_visible(problem)
-        ):
-            complaints.append(f"{name} ends beyond what can be resolved")
-    complaints += misfit_complaints(_misfit(problem, domain, values[0], courses[0]))
-    return Estimate(values, courses, tuple(complaints))
+    head_start = float(first - spread) if domain.rates and not start_unknown else 0.0
+    return Estimate(values, courses, int(encode.inside.sum()), float(foreign[0]), head_start)
 
 
 def _between_knots(knots: Floats, time: Floats) -> Floats:
@@ -190,22 +168,3 @@ def _check_model(problem: SeriesProblem, domain: Domain) -> None:
                 f"{own} is {figures(value)}, and the network was trained on {span}. "
                 "Use ir.fit, or train a network with ir.train."
             )
-
-
-def _misfit(problem: SeriesProblem, domain: Domain, values: Floats, courses: Floats) -> float:
-    """The relative misfit that noise does not explain, on a thousand points or so."""
-    small = problem.thinned(16, 60)
-    values = values.copy()
-    if "resolution" in domain.flaws:  # smearing would take longer than all the rest
-        values[small.curves[0].resolution] = 0
-        small = replace(small, curves=(replace(small.curves[0], dq=None),))
-    frames = np.tile(values, (1, small.times.size, 1))
-    frames[0][:, frame_columns(problem)] = courses.T[np.searchsorted(problem.times, small.times)]
-    small = replace(small, values=values)
-    model = SeriesForward(small, margin=1, once=True).of_frames(small.linked_frames(frames))[0]
-    if small.incident.any():
-        return systematic_level(small, model)
-    # A point in a fringe's minimum is far off for any slight error, so no point counts for more
-    # than a factor of e. That lowers the misfit of a wrong answer too, by about a quarter.
-    residuals = likelihood_at(small, 1).residuals(model)
-    return 1.3 * float(np.sqrt(np.mean(np.minimum(residuals**2, 1))))

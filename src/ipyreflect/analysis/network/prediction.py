@@ -1,6 +1,7 @@
 """A network's answer, as the result of a fit."""
 
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,7 +15,8 @@ from ...model.traits import checked_choice
 from ...tables import figures
 from ..kinetics.fit import KineticFit, KineticTask
 from ..kinetics.frames import frame_columns
-from .estimate import ALREADY_THERE, Estimate, estimate
+from .doubts import ALREADY_THERE, complaints_about, pace_complaints
+from .estimate import Estimate, estimate
 from .weights import Network, as_network
 
 
@@ -26,12 +28,23 @@ def predict(kinetics: Kinetics, network: Network | PathLike | None = None) -> "P
     return predicted(KineticTask(kinetics), as_network(network))
 
 
+class _Attempt(NamedTuple):
+    problem: SeriesProblem
+    found: Estimate
+    complaints: list[str]
+
+
 def predicted(task: KineticTask, network: Network) -> "Prediction":
-    result = Prediction(task.problem, estimate(task.problem, network))
-    if not result.trusted and network.domain.head_start and task.with_start:
+    def attempt(problem: SeriesProblem) -> _Attempt:
+        found = estimate(problem, network)
+        return _Attempt(problem, found, complaints_about(problem, network, found))
+
+    best = attempt(task.problem)
+    if best.complaints and network.domain.head_start and task.with_start:
         # As in a fit: the commonest cause is a film that was already there in the first frame.
-        second = Prediction(task.with_start, estimate(task.with_start, network))
-        result = second if second.trusted or ALREADY_THERE in result.complaints else result
+        second = attempt(task.with_start)
+        best = second if not second.complaints or ALREADY_THERE in best.complaints else best
+    result = Prediction(*best)
     result.task = task
     return result
 
@@ -54,7 +67,7 @@ class Prediction(KineticFit):
 
     recorded_as = "prediction"
 
-    def __init__(self, problem: SeriesProblem, found: Estimate) -> None:
+    def __init__(self, problem: SeriesProblem, found: Estimate, complaints: list[str]) -> None:
         self._begin(
             problem.at(found.x(problem)), np.empty((0, problem.x.size)), np.random.default_rng(0)
         )
@@ -68,7 +81,7 @@ class Prediction(KineticFit):
             0.68: Named(self.sigma | self.band),
             0.95: Named(dict(zip(self.names, wide.tolist(), strict=True)) | wide_band),
         }
-        self.complaints = found.complaints
+        self.complaints = tuple(complaints or pace_complaints(self.problem, found))
         self.trusted = not self.complaints
 
     def interval(self, name: str, level: float = 0.95) -> tuple[Floats, Floats]:
