@@ -160,3 +160,14 @@ def test_damage_gives_data_or_our_own_error(shared, which, place, cut, insert, t
         refusal = file.name
         assert all(np.isfinite(data.r).all() for data in datasets)
     assert file.name in refusal
+
+
+@pytest.mark.parametrize("header", ["time q R", ""])
+def test_a_long_table_of_frames_is_not_taken_for_one_curve(header, tmp_path):
+    t, q = np.meshgrid([0, 0.5, 1], np.linspace(0.01, 0.1, 30), indexing="ij")
+    table = np.column_stack([t.ravel(), q.ravel(), (np.exp(-50 * q) / (1 + t)).ravel()])
+    np.savetxt(file := tmp_path / "long.dat", table, header=header)
+    with pytest.raises(ir.InputError, match="load_series"):
+        ir.load(file)
+    assert ir.load_series(file).shape == (3, 30)
+    assert len(ir.load(file, columns=[None, "q", "r"])[0]) == 90

@@ -39,6 +39,14 @@ def test_the_oxides_hydration_is_invisible_where_the_water_matches_it():
     )
 
 
+def test_relative_sigma_is_one_at_each_parameters_best():
+    view = ir.ScanView(ir.examples.bilayer(), "contrast", further=True)
+    view.measure = "relative σ"
+    sigma = view.scan.sigma["oxide_thickness"]
+    assert view.children[1].marks[0].y[0] == pytest.approx(sigma / sigma.min())
+    view.close()
+
+
 def test_the_designer_offers_a_plan_that_follows_the_budget():
     experiment = ir.examples.bilayer()
     page = Page(ir.Designer(experiment))
@@ -49,6 +57,8 @@ def test_the_designer_offers_a_plan_that_follows_the_budget():
     assert "in 400 min" in page.finished_job()["text"]
     assert "H₂O:D₂O 0:100" in page.row("→ run 1")["banner"]
     assert experiment.minutes == 100
+    labels = sorted(line["label"] for line in page.parts["profile"]["lines"])
+    assert labels == ["run 1", "run 3", "run 4"]  # one for each of the proposal's contrasts
     page.command("apply")
     assert experiment.minutes == 400
     page.command("undo")

@@ -114,8 +114,8 @@ export function chartsPanel(
   key.parent.classList.add("ir-legend-inline");
   return {
     title,
-    controls: [key.parent as HTMLElement],
-    body: html("div", "ir-stack", charts.parent, empty),
+    controls: [],
+    body: html("div", "ir-stack", charts.parent, key.parent, empty),
     draw(parts) {
       const part = parts[name];
       lastOnly = part?.shared_x ? part.charts.length - 1 : -1;

@@ -93,7 +93,8 @@ export class Plot {
     for (const { value, text } of ticksOf(up, Math.max(3, height / 36))) {
       const y = Math.round(this.y(value)) + 0.5;
       grid += `M0 ${y}H${width}`;
-      marks.push(svg("text", { x: -5, y: y + 3.5, "text-anchor": "end" }, text));
+      const baseline = showX ? y + 3.5 : Math.min(y + 3.5, height + 1);
+      marks.push(svg("text", { x: -5, y: baseline, "text-anchor": "end" }, text));
     }
     const label = { class: "ir-axis-label", "text-anchor": "middle" };
     if (showX) marks.push(svg("text", { ...label, x: width / 2, y: height + 28 }, across.label));

@@ -93,6 +93,7 @@ export class ProjectWidgetFactory extends ABCWidgetFactory<
       }),
       boards: new Widget({ node: boards.element }),
       notebook: new ToolbarButton({
+        className: "ir-continue",
         icon: notebookIcon,
         label: "Continue in a notebook",
         onClick: () => this.execute(CONTINUE),

@@ -103,6 +103,7 @@ export interface Estimate {
 
 export interface UncertaintyPart {
   parameters: Array<Estimate>;
+  with_values: boolean;
   sigma: Float64Array;
   conditional_sigma: Float64Array;
   pinned_sigma: Float64Array;

@@ -22,9 +22,21 @@ _WRITES_SIGMA = re.compile(r"quicknxs|\bfresnel\b|\"columns\"\s*:", re.IGNORECAS
 def read_columns(text: str, options: Options) -> list[Scan]:
     scans = [scan_of(block, options) for block in read_blocks(text, starts_table)]
     for scan in scans:
+        if options.columns is None and _is_a_series(scan):
+            raise InputError(
+                "its q repeat, as in a series. Open it with ir.load_series or, if it is one curve, "
+                f"pass {_EXAMPLE}."
+            )
         if scan.spin and len(scans) > 1:
             scan.name = scan.spin
     return scans
+
+
+def _is_a_series(scan: Scan) -> bool:
+    """Overlapping runs repeat a few q, and a long table of frames repeats them all."""
+    q = next(column for role, column in scan.columns.items() if role in _ABSCISSAE)
+    timed = "t" in scan.columns and np.unique(scan.columns["t"]).size > 1
+    return q.size >= max(10, (2 if timed else 5) * np.unique(q).size)
 
 
 def starts_table(line: str, width: int, dialect: Dialect) -> bool:

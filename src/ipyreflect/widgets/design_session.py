@@ -168,6 +168,8 @@ class DesignSession(Session[Experiment]):
             return reflectivity_part(
                 plan.info.problem, plan.info.sensitivity.r, plan.info, self._selected_name()
             )
+        if plan and name == "profile":
+            return ProfileHandles(plan.info.problem, {}).part(plan.info.problem)
         if plan and name == "uncertainty":
             return uncertainty_part(
                 plan.info, plan.current, {}, self.snapshot.parameters, self.editor

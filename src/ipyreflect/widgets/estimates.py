@@ -18,6 +18,8 @@ def uncertainty_part(
     parameters: Mapping[str, Parameter],
     editor: Editor,
     widening: float = 1,
+    *,
+    with_values: bool = False,
 ) -> UncertaintyPart:
     def array(values: Mapping[str, float] | None) -> Floats:
         return np.array([] if values is None else [values.get(name, np.nan) for name in info.names])
@@ -35,6 +37,7 @@ def uncertainty_part(
             )
             for name in info.names
         ],
+        with_values=with_values,
         sigma=array(info.sigma) * widening,
         conditional_sigma=array(info.conditional_sigma),
         pinned_sigma=array(pinned.sigma if pinned else None),

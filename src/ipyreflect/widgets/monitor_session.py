@@ -295,6 +295,7 @@ class MonitorSession(Session[Experiment]):
                 None,
             )
             return reflectivity_part(fit.problem, fit.info.sensitivity.r, fit.info, chosen)
+        doubts, parameters = fit.verdict.reasons, self.model.parameters
         return uncertainty_part(
-            fit.info, None, fit.verdict.reasons, self.model.parameters, self.editor, fit.widening
+            fit.info, None, doubts, parameters, self.editor, fit.widening, with_values=True
         )

@@ -135,6 +135,8 @@ class Estimate(TypedDict):
 
 class UncertaintyPart(TypedDict):
     parameters: list[Estimate]
+    #: Whether to show the values beside their σ, for want of a table that has them.
+    with_values: bool
     sigma: Floats
     conditional_sigma: Floats
     #: These two are empty while no plan is pinned.

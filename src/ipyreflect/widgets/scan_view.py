@@ -14,6 +14,12 @@ from ..tables import with_unit
 from .charts import FollowingChart, colour, figure, legend, side_by_side, text_html
 from .design_session import DesignSession
 
+_UNITS = {
+    "σ": "in each parameter's unit",
+    "relative σ": "1 at each parameter's best",
+    "information": "per unit squared",
+}
+
 
 class ScanView(FollowingChart):
     """`ir.scan`, with the same keywords: lines, or for two quantities a map."""
@@ -28,7 +34,7 @@ class ScanView(FollowingChart):
         self._request, self._further = (x, y, options), bool(options.get("further"))
         self.scan = scan(experiment, x, y, **options)
         self._measure = ipywidgets.ToggleButtons(
-            options=["σ", "information"], style={"button_width": "110px"}
+            options=list(_UNITS), style={"button_width": "110px"}
         )
         self._parameter = ipywidgets.Dropdown(
             options=self.scan.names, layout={"display": None if y else "none"}
@@ -81,7 +87,7 @@ class ScanView(FollowingChart):
 
     @property
     def measure(self) -> str:
-        """What is drawn: "σ" or "information"."""
+        """What is drawn: "σ", "relative σ" (over its least in the scan) or "information"."""
         return self._measure.value
 
     @measure.setter
@@ -119,12 +125,15 @@ class ScanView(FollowingChart):
 
     def _draw(self) -> None:
         measure = self._measure.value
-        found = self.scan.sigma if measure == "σ" else self.scan.information
+        of_sigma = measure != "information"
+        found = self.scan.sigma if of_sigma else self.scan.information
         x, *y = self.scan.axes.values()
         shown = {
             name: np.where(np.isfinite(values) & (values > 0), values, np.nan)
             for name, values in found.items()
         }
+        if measure == "relative σ":
+            shown = {name: v / np.fmin.reduce(v, axis=None) for name, v in shown.items()}
         if y and self._parameter.value in shown:
             logs = np.log10(shown[self._parameter.value]).ravel()
             known = np.isfinite(logs)
@@ -133,11 +142,9 @@ class ScanView(FollowingChart):
                 self._points.x, self._points.y, self._points.color = (
                     across,
                     up,
-                    -logs[known] if measure == "σ" else logs[known],
+                    -logs[known] if of_sigma else logs[known],
                 )
-            self._points.labels = [
-                f"{'−' * (measure == 'σ')}log₁₀ {measure} of {self._parameter.value}"
-            ]
+            self._points.labels = [f"{'−' * of_sigma}log₁₀ {measure} of {self._parameter.value}"]
             ends = (
                 "from {:.2g} to {:.2g}".format(*10 ** np.percentile(logs[known], [0, 100]))
                 if known.any()
@@ -160,8 +167,7 @@ class ScanView(FollowingChart):
                     np.broadcast_to(x, heights.shape)[heights > 0],
                     heights[heights > 0],
                 )
-            unit = "in each parameter's unit" if measure == "σ" else "per unit squared"
-            self._chart.axes[1].label = f"{measure}, {unit}"
+            self._chart.axes[1].label = f"{measure}, {_UNITS[measure]}"
             self.message.value = text_html(
                 f"{legend(self.scan.names)} &ensp; Click a line to use that point."
             )

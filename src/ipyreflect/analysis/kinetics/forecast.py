@@ -30,7 +30,7 @@ def arrival(fit: KineticFit, name: str, target: float) -> Status:
             rate = (ahead[after] - ahead[after - 1]) / (times[1] - times[0])
             when = times[after] - (ahead[after] - target) / rate
             spread = figures(band[after] / abs(rate), 2)
-            text = f"at t = {figures(when, 4)} ± {spread}, in {figures(when - now)}"
+            text = f"at t = {figures(when, 4)} ± {spread}, which is {figures(when - now)} from now"
             return replace(status, state="counting", text=text, minutes=float(when - now))
     return replace(
         status, state="never", text=f"not within {_HORIZON} times the time so far", minutes=math.inf

@@ -273,7 +273,7 @@ class PlanTask:
         new = [
             replace(
                 curve := self._candidates.curve(k),
-                label=f"plan {n}",
+                label=f"run {n}",
                 incident=curve.incident * minutes,
                 minutes=minutes,
             )
