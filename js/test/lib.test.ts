@@ -1,24 +1,12 @@
 import { afterEach, describe, expect, it, vi } from "vitest";
 import { extent, ticksOf } from "../src/lib/axis";
 import { unpack } from "../src/lib/codec";
-import { figures, powerOfTen, toMatch } from "../src/lib/format";
+import { figures, powerOfTen } from "../src/lib/format";
 import { startOfLastLines, unusedName } from "../src/lib/lines";
 import { ellipseTransform, linePath } from "../src/lib/paths";
 import type { Envelope, Request } from "../src/lib/protocol";
 import { RequestQueue } from "../src/lib/queue";
 import { stepped } from "../src/lib/stepping";
-
-it("rounds a value to match its σ", () => {
-  const pairs = [
-    [116.6512, 0.62],
-    [4.21452, 0.0347],
-    [1.017e-6, 1.3e-7],
-    [1e-9, 4e-6],
-    [0, 1],
-  ];
-  const shown = pairs.map(([value, sigma]) => toMatch(value as number, sigma as number));
-  expect(shown).toEqual(["116.65", "4.215", "1.02e-6", "0", "0"]);
-});
 
 describe("the request queue", () => {
   const drag = (value: number, live = true): Request => ({ kind: "set", id: "1", value, live });

@@ -61,6 +61,14 @@ def figures(value: float, digits: int = 3) -> str:
     return f"{rounded:.{max(digits, 6)}g}".replace("e-0", "e-").replace("e+0", "e")
 
 
+def plus_minus(value: float, sigma: float) -> str:
+    """The value goes as far as its σ's second figure."""
+    digits = 5
+    if value and 0 < sigma < math.inf and math.isfinite(value):
+        digits = math.floor(math.log10(abs(value))) - math.floor(math.log10(sigma)) + 2
+    return f"{figures(value, min(digits, 9)) if digits > 0 else 0} ± {figures(sigma, 2)}"
+
+
 def finite(number: float) -> float | None:
     """JSON has no infinity, so null stands for it."""
     return number if math.isfinite(number) else None

@@ -161,3 +161,32 @@ def test_never_when_the_running_measurement_cannot_see_it(experiment, watch):
         ir.simulate(ir.Experiment(experiment.sample, [ir.Measurement(1, 10, bare=True)]), 1)
     )
     assert status(monitor).text == "never with this set-up"
+
+
+def test_real_files_are_matched_to_the_planned_contrasts():
+    experiment = ir.examples.bilayer()
+    experiment.add(ir.Measurement(1, 5, contrast=2.07))
+    experiment.add(ir.Measurement(1, 5, contrast=6.36, bare=True))
+    monitor = ir.Monitor(experiment, targets={"area_per_molecule": 5})
+    monitor.push([ir.Dataset(d.q, d.r, d.dr, name=d.name) for d in ir.examples.dmpc().data])
+    found = monitor.wait()
+    states = [(d.contrast.value, d.bare) for d in found.data]
+    assert states == [(6.36, True), (6.36, False), (-0.56, False)]
+    assert "DMPC H2O is taken to be in the planned contrast -0.56." in found.notes
+    readings = Page(monitor).parts["uncertainty"]["readings"]
+    value, sigma = map(float, readings[0].split(" ± "))
+    assert value == pytest.approx(next(iter(found.fit.values.values())), abs=0.1 * sigma)
+    monitor.close()
+
+
+@pytest.mark.parametrize(("stated", "expected"), [(None, 6.36), (3.0, 3.0)])
+def test_an_unclear_or_a_stated_contrast_is_left_alone(stated, expected):
+    def planned(*contrasts):
+        runs = [ir.Measurement(0.7, 10, contrast=contrast) for contrast in contrasts]
+        return ir.Experiment(ir.examples.bilayer().sample, runs)
+
+    (data,) = ir.simulate(planned(4.2), seed=1)
+    monitor = ir.Monitor(planned(4.0, 4.4))
+    monitor.push(ir.Dataset(data.q, data.r, data.dr, contrast=stated))
+    assert monitor.wait().data[0].contrast.value == expected
+    monitor.close()

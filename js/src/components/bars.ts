@@ -1,5 +1,5 @@
 import { type Domain, extent, halfDecades, scaleOf, ticksOf } from "../lib/axis";
-import { elide, figures, toMatch } from "../lib/format";
+import { elide, figures } from "../lib/format";
 import { pixel } from "../lib/paths";
 import type { Estimate, UncertaintyPart } from "../lib/protocol";
 import { clamp } from "../lib/stepping";
@@ -98,9 +98,10 @@ export function barsPanel(context: Context): Panel {
         });
         setText(set(name, { x: left - 6, y }), elide(estimate.name, layout.letters));
         const unit = estimate.unit.length > 5 || !showsSigma ? "" : estimate.unit;
-        const amount = `${showsSigma ? "±" : ""}${figures(length, 2)} ${unit}${showsSigma && estimate.doubt ? " ⚠" : ""}`;
-        const best = showsSigma && part?.with_values ? `${toMatch(estimate.value, length)} ` : "";
-        setText(set(value, { x: layout.valueX, y }), lost ? "not determined" : best + amount);
+        const number =
+          (showsSigma && part?.readings[i]) || `${showsSigma ? "±" : ""}${figures(length, 2)}`;
+        const amount = `${number} ${unit}${showsSigma && estimate.doubt ? " ⚠" : ""}`;
+        setText(set(value, { x: layout.valueX, y }), lost ? "not determined" : amount);
         const [text, tone] = comparison(length, before, !showsSigma);
         setText(set(change, { x: size[0] - 4, y, class: tone }), text);
         const sigmas = `σ = ${figures(part?.sigma[i] as number)} ${estimate.unit}; if all others were known, ${figures(conditional)}.`;
@@ -127,7 +128,7 @@ export function barsPanel(context: Context): Panel {
     const longest = Math.max(6, ...parameters.map((estimate) => estimate.name.length));
     layout.letters = Math.min(longest, Math.floor((0.32 * width) / LETTER));
     layout.left = Math.round(layout.letters * LETTER) + 18;
-    layout.right = width - 99 - (pinned.length || part.with_values ? 42 : 0);
+    layout.right = width - 99 - (pinned.length || part.readings.length ? 42 : 0);
     layout.valueX = layout.right + 8;
     layout.row = clamp(Math.floor(height / parameters.length), 14, 34);
     const label = showsSigma ? "σ, in each parameter's unit" : "Fisher information (1/unit²)";

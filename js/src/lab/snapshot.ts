@@ -16,6 +16,10 @@ export function snapshot(element: HTMLElement): string | null {
       twin.replaceWith(image);
     }
   }
+  // ipywidgets marks these with an icon from a font that a picture cannot load.
+  for (const part of copy.querySelectorAll(".jupyter-widgets-disconnected")) {
+    part.classList.remove("jupyter-widgets-disconnected");
+  }
   const rules = usedRules(element);
   const [inherited, page] = [getComputedStyle(element), document.createElement("div")];
   for (const name of new Set(`${rules}${copy.outerHTML}`.match(/--jp-[\w-]+/g))) {

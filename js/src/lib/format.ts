@@ -9,13 +9,6 @@ export function figures(value: number, digits = 3): string {
   return needsExponent ? rounded.toExponential().replace("e+", "e") : String(rounded);
 }
 
-/** To the place of its σ's second figure. */
-export function toMatch(value: number, sigma: number): string {
-  const place = (each: number) => Math.floor(Math.log10(Math.abs(each)));
-  const digits = place(value) - place(sigma) + 2;
-  return digits < 1 ? "0" : figures(value, Math.min(digits, 7) || 3);
-}
-
 export function powerOfTen(exponent: number): string {
   if (exponent === 0) return "1";
   const raised = [...String(exponent)].map((digit) => SUPERSCRIPTS[Number(digit)] ?? "⁻");

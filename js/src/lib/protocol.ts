@@ -103,7 +103,7 @@ export interface Estimate {
 
 export interface UncertaintyPart {
   parameters: Array<Estimate>;
-  with_values: boolean;
+  readings: Array<string>;
   sigma: Float64Array;
   conditional_sigma: Float64Array;
   pinned_sigma: Float64Array;

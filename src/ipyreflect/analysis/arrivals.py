@@ -1,6 +1,6 @@
 """Data that arrive in versions: which are current, and how fast each is growing."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -19,6 +19,7 @@ class Arrival:
     datasets: list[Dataset]
     #: When each version was written, in seconds, and the counts that it held.
     history: list[tuple[float, float]]
+    notes: list[str] = field(default_factory=list)
 
     @property
     def growth(self) -> float | None:

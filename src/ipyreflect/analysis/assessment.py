@@ -87,7 +87,7 @@ def assess(
         for d in arrival.datasets
         if d not in experiment.data
     ]
-    notes: list[str] = []
+    notes = [note for arrival in arrivals.values() for note in arrival.notes]
     while True:
         extended = experiment.with_data(data)
         if not any(map(len, extended.data)):

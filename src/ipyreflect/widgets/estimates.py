@@ -7,6 +7,7 @@ import numpy as np
 from ..analysis.fisher import Information
 from ..arrays import Floats
 from ..model.parameter import Parameter
+from ..tables import plus_minus
 from .edits import Editor
 from .protocol import Estimate, UncertaintyPart
 
@@ -37,7 +38,10 @@ def uncertainty_part(
             )
             for name in info.names
         ],
-        with_values=with_values,
+        readings=[
+            plus_minus(info.values[name], info.sigma[name] * widening)
+            for name in (info.names if with_values else ())
+        ],
         sigma=array(info.sigma) * widening,
         conditional_sigma=array(info.conditional_sigma),
         pinned_sigma=array(pinned.sigma if pinned else None),

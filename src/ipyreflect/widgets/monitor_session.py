@@ -11,6 +11,7 @@ from typing import Any
 
 from ..analysis.arrivals import Arrivals
 from ..analysis.assessment import Assessment, Status, assess
+from ..analysis.matching import match_to_plan
 from ..analysis.progress import Progress
 from ..analysis.stopping import checked_targets
 from ..engine.kernel import load_kernel
@@ -184,7 +185,9 @@ class MonitorSession(Session[Experiment]):
     def _receive(self, name: str, datasets: list[Dataset], written: float) -> None:
         for dataset in datasets if self._prepare else ():
             self._prepare(dataset)  # type: ignore[misc]
+        matches = [(d.name or name, match_to_plan(self.model, d)) for d in datasets]
         self._arrivals.receive(name, datasets, written)
+        self._arrivals[name].notes = [f"{label} {match}." for label, match in matches if match]
 
     def assess(self, targets: Mapping[str, float], tick: Callable[[Progress], None]) -> None:
         """A quick fit from the last one; then a global one if it fails or would stop a run."""

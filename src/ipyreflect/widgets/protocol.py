@@ -135,8 +135,8 @@ class Estimate(TypedDict):
 
 class UncertaintyPart(TypedDict):
     parameters: list[Estimate]
-    #: Whether to show the values beside their σ, for want of a table that has them.
-    with_values: bool
+    #: Each value with its σ, in a view that has no table of them. Otherwise empty.
+    readings: list[str]
     sigma: Floats
     conditional_sigma: Floats
     #: These two are empty while no plan is pinned.

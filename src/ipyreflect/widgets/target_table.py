@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from ..analysis.assessment import Assessment, Status
 from ..model.experiment import Experiment
-from ..tables import figures
+from ..tables import plus_minus
 from .fields import plain_field
 from .protocol import Menu, Target, TargetsPart
 
@@ -28,9 +28,7 @@ def target_table(
         unit = parameters[name].unit if name in parameters else ""
         field = plain_field(name, f"target for {name}", label, sigma, unit=unit)
         known = math.isfinite(status.value)
-        estimate = (
-            f"{figures(status.value, 5)} ± {figures(status.sigma, 2)} {unit}" if known else ""
-        )
+        estimate = f"{plus_minus(status.value, status.sigma)} {unit}" if known else ""
         progress = min(1.0, (sigma / max(status.sigma, 1e-100)) ** 2)  # counts go as 1/σ²
         rows.append(
             Target(

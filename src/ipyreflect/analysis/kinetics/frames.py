@@ -9,7 +9,7 @@ from ...engine.series_forward import SeriesForward
 from ...engine.series_problem import SeriesProblem
 from ...engine.smearing import Rule
 from ...model.holder import Named
-from ...tables import Table, Tabular, figures
+from ...tables import Table, Tabular, figures, plus_minus
 from ..objective import Descent
 from ..search import search_box
 from .noise import likelihood_at
@@ -42,7 +42,7 @@ def trajectory_table(
     rows = [
         [
             figures(t[i], 4),
-            *(f"{figures(values[n][i], 4)} ± {figures(sigma[n][i], 2)}" for n in values),
+            *(plus_minus(values[n][i], sigma[n][i]) for n in values),
         ]
         for i in shown
     ]

@@ -12,7 +12,7 @@ from ...io.files import PathLike
 from ...model.holder import Named
 from ...model.kinetics import Kinetics
 from ...model.traits import checked_choice
-from ...tables import figures
+from ...tables import plus_minus
 from ..kinetics.fit import KineticFit, KineticTask
 from ..kinetics.frames import frame_columns
 from .doubts import ALREADY_THERE, complaints_about, pace_complaints
@@ -110,5 +110,5 @@ class Prediction(KineticFit):
         if not self.trusted:
             return f"Not trusted: {'; '.join(self.complaints)}. Use a fit."
         name, course = next(iter(self.trajectory.items()))
-        end = f"{figures(course[-1], 4)} ± {figures(self.band[name][-1], 2)}"
+        end = plus_minus(course[-1], self.band[name][-1])
         return f"The network's prediction agrees with the data: {name} ends at {end}."
