@@ -16,7 +16,7 @@ from ..tables import figures
 
 # How far the starting model may be off: each point, the scale, and each parameter in spans.
 _POINT, _SCALE, _PARAMETER = 0.05, 0.3, 0.2
-_CLEAR = 6  # in -2 ln(evidence)
+_CLEAR = 10  # in -2 ln(evidence)
 _SAME_CONTRAST = 0.1
 
 
@@ -62,5 +62,5 @@ def _cost(dataset: Dataset, model: Floats, spreads: Floats, background: float) -
     moves = [*spreads[:, kept], _SCALE * model, np.full(r.size, background + 1e-6)]
     slopes, residuals = np.array(moves) / model / errors, np.log(r / model) / errors
     matrix, pull = slopes @ slopes.T + np.eye(len(slopes)), slopes @ residuals
-    misfit = residuals @ residuals - pull @ np.linalg.solve(matrix, pull)
+    misfit = float(residuals @ residuals - pull @ np.linalg.solve(matrix, pull))
     return [misfit + np.linalg.slogdet(matrix)[1], misfit / max(r.size, 1)]
