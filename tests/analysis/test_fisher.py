@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 import brute_force
 import ipyreflect as ir
+from ipyreflect.analysis.inversion import covariance_within
 from samples import fix_roughness, random_layers, slabs_of, stack, two_angles
 
 SLAB_CASES = ["uncorrelated", "correlated", "thick_film", "fine_resolution", "zero_sld_layer"]
@@ -162,3 +163,10 @@ def test_tables_have_units_and_keep_names_as_text(experiment):
     info = ir.fisher(experiment)
     assert "Å" in repr(info)
     assert "<img" not in info._repr_html_() + experiment.sample._repr_html_()
+
+
+def test_a_null_direction_keeps_its_width_and_overwhelming_information_can_be_inverted():
+    only_the_sum = np.ones((2, 2))
+    covariance = covariance_within(1e6 * only_the_sum, np.array([2.0, 2.0]))
+    assert covariance == pytest.approx(np.array([[2, -2], [-2, 2]]), rel=1e-5)
+    assert (covariance_within(1e30 * only_the_sum, np.ones(2)).diagonal() > 0).all()

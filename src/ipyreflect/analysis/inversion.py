@@ -5,15 +5,26 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Flags, Floats
+from ..errors import InputError
 
 _NULL_EIGENVALUE = 1e-12
 _NULL_SHARE = 1e-8
+
+
+def covariance_within(matrix: Floats, widths: Floats) -> Floats:
+    """What the information leaves open is still within these widths, however large the rest is."""
+    ridge = np.maximum(widths**-2.0, 0.01 * _NULL_EIGENVALUE * matrix.diagonal())
+    scale = (matrix.diagonal() + ridge) ** -0.5
+    both = scale * scale[:, None]
+    return np.linalg.inv((matrix + np.diag(ridge)) * both) * both
 
 
 class Inversion:
     """The eigensystem of a Fisher matrix scaled to a unit diagonal, so that units do not matter."""
 
     def __init__(self, matrix: Floats) -> None:
+        if not np.isfinite(matrix).all():
+            raise InputError("The uncertainties cannot be computed at these values.")
         self._diagonal = matrix.diagonal()
         self._scale = 1 / np.sqrt(np.where(self._diagonal > 0, self._diagonal, 1))
         self._scaled = matrix * self._scale * self._scale[:, None]

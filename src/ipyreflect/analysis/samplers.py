@@ -9,6 +9,7 @@ from scipy.special import ndtr, ndtri
 
 from ..arrays import Floats
 from .fit import FitResult
+from .inversion import covariance_within
 from .objective import Objective
 from .progress import Progress, Report
 from .search import search_box, thickest
@@ -39,9 +40,7 @@ class Density:
         low, high = search_box(problem)
         self.low = np.maximum(np.minimum(low, x - reach), free.low)
         self.high = np.minimum(np.maximum(high, x + reach), free.high)
-        self.covariance = np.linalg.inv(
-            best.info.matrix + np.diag(12 / (self.high - self.low) ** 2)
-        )
+        self.covariance = covariance_within(best.info.matrix, (self.high - self.low) / 12**0.5)
         visited = (
             random.uniform(self.low, self.high, (20, x.size))
             if whole_box

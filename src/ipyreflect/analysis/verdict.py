@@ -72,7 +72,7 @@ def _scores(info: Information) -> tuple[Floats, Floats, Floats]:
     # A probe stops at the bounds, and at a distance where σ has long since lost its meaning.
     farthest = np.maximum(free.span, np.abs(x))
     room = np.minimum(np.where(moves > 0, free.high - x, x - free.low), farthest)
-    length = np.clip(room / np.maximum(np.abs(moves), 1e-300), 0, 1).min(axis=1)
+    length = np.clip(room / np.maximum(np.abs(moves), 1e-200), 0, 1).min(axis=1)
     moves *= length[:, None]
     r, jacobian, _ = info.sensitivity
     with np.errstate(all="ignore"):

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..analysis.ellipse import Ellipse
 from ..arrays import Floats
+from ..errors import InputError
 from ..exporting.figure import Axes, Curve, Figure, Map
 from ..model.kinds import SLD_UNIT
 from ..tables import with_unit
@@ -210,6 +211,8 @@ def maps_figure(t: Floats, q: Floats, data: Floats, model: Floats, at_points: Fl
         logs = [
             np.log10(np.where(each > 0, each, np.nan)) for each in (data, model, data / at_points)
         ]
+    if not np.isfinite(logs[1]).any():
+        raise InputError("The model is zero everywhere, so there is nothing to draw.")
     limits = (float(np.nanquantile(logs[1], 0.002)), float(np.nanmax(logs[1])))
     pictures = {
         "data": Map("log₁₀ R", q, t, logs[0], limits),

@@ -23,6 +23,7 @@ from ...model.traits import checked_choice
 from ...tables import Table, figures
 from ..fisher import Information
 from ..fit import FitResult, FitTask, Seed
+from ..inversion import covariance_within
 from ..network.estimate import try_estimate
 from ..objective import polish
 from ..progress import Progress, Report, silent
@@ -154,8 +155,7 @@ def course_and_band(
     """Those columns at each time, and their σ. Both are columns × times."""
     assert isinstance(info.problem, SeriesProblem)
     (course, slopes), span = course_slopes(info.problem, columns, times), info.problem.free.span
-    # What the data leave open is still within its range or usual span.
-    covariance = np.linalg.inv(info.matrix * span * span[:, None] + np.eye(span.size))
+    covariance = covariance_within(info.matrix, span) / span / span[:, None]
     return course, np.sqrt(np.maximum(((slopes @ covariance) * slopes).sum(axis=-1), 0))
 
 

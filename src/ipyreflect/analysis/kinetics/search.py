@@ -93,10 +93,11 @@ def search_laws(
         starts = random.uniform(*search_box(small), (150, 1, small.x.size))
     scanned = problem.thinned(8, 110)
     flat = replace(scanned, free=replace(free, prior_weight=np.zeros(free.prior_weight.size)))
-    report(Progress("Searching"))
-    costs = Objective(likelihood_at(flat, FIRST_LEVEL), small.x, 1)(
-        starts.reshape(-1, small.x.size)
-    ).reshape(starts.shape[:2])
+    cost_of, parts = Objective(likelihood_at(flat, FIRST_LEVEL), small.x, 1), []
+    for part in np.array_split(starts, min(12, len(starts))):  # so that Cancel is heard
+        report(Progress("Searching"))
+        parts.append(cost_of(part.reshape(-1, small.x.size)))
+    costs = np.concatenate(parts).reshape(starts.shape[:2])
     # The best few, each unlike the others in thickness, or with another SLD.
     wanted, chosen = (6 if problem.frame.size > 400 else 12), list[tuple[int, int]]()
     for place, variant in zip(
