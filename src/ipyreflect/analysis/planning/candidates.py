@@ -1,7 +1,8 @@
 """The information in a minute of every measurement that could be made."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,8 @@ from ...engine.problem import Curve, Problem
 from ...model.experiment import Experiment
 from ...model.measurement import Measurement
 from ..fisher import counting_weights
+
+_NUMBERS_AT_ONCE = 2_000_000
 
 
 class State(NamedTuple):
@@ -62,10 +65,21 @@ class Candidates:
         """The matrices of some candidates alone, at these free values."""
         return curve_matrices(replace(self.frozen.at(free), curves=tuple(map(self.curve, chosen))))
 
-    def matrices(self, values: Floats) -> tuple[Floats, Floats, Floats]:
+    def matrices(
+        self, values: Floats, tick: Callable[[], None] = lambda: None
+    ) -> tuple[Floats, Floats, Floats]:
         """For a minute of each candidate; for the data and priors; and for each planned run."""
         curves = (*self._own, *map(self.curve, range(len(self))))
-        found = curve_matrices(replace(self.frozen, values=values, curves=curves))
+        # Whole states go together, and so few that memory stays small and Cancel is heard.
+        of_state = sum(q.size for q, _ in self._bins) * (1 + 2 * self.frozen.x.size)
+        step = len(self._bins) * max(1, _NUMBERS_AT_ONCE // of_state)
+        ends, parts = [0, *range(len(self._own) + step, len(curves), step), len(curves)], []
+        for start, end in pairwise(ends):
+            tick()
+            parts.append(
+                curve_matrices(replace(self.frozen, values=values, curves=curves[start:end]))
+            )
+        found = np.concatenate(parts)
         own, measured = (
             found[: len(self._own)],
             np.array([c.r is not None for c in self._own], bool),

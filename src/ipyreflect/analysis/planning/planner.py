@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -151,8 +152,8 @@ class PlanTask:
     def run(self, report: Report = silent) -> Plan:
         found: list[tuple[Floats, Floats, Floats]] = []
         for values in self._scenarios:
-            report(Progress("Weighing the candidates", len(found) / len(self._scenarios)))
-            found.append(self._candidates.matrices(values))
+            progress = Progress("Weighing the candidates", len(found) / len(self._scenarios))
+            found.append(self._candidates.matrices(values, partial(report, progress)))
         rates, known, planned = (np.array(each) for each in zip(*found, strict=True))
         if lost := self._goal.undetermined(self._problem, known[0] + 1e3 * rates[0].mean(axis=0)):
             raise InputError(
