@@ -72,7 +72,7 @@ class Candidates:
         curves = (*self._own, *map(self.curve, range(len(self))))
         # Whole states go together, and so few that memory stays small and Cancel is heard.
         of_state = sum(q.size for q, _ in self._bins) * (1 + 2 * self.frozen.x.size)
-        step = len(self._bins) * max(1, _NUMBERS_AT_ONCE // of_state)
+        step = max(len(self._bins), 1) * max(1, _NUMBERS_AT_ONCE // max(of_state, 1))
         ends, parts = [0, *range(len(self._own) + step, len(curves), step), len(curves)], []
         for start, end in pairwise(ends):
             tick()
