@@ -46,6 +46,8 @@ def simulated(random: np.random.Generator, films: int, wide: bool) -> dict[str, 
         monolayer = random.uniform(13, 18) if wide else 16.6
         film = random_film(random, monolayer=monolayer)
         if wide:
+            for name, ends in ir.load_network().domain.ranges.items():
+                film.parameters[name].value = random.uniform(*ends)
             pace = random.uniform(60, 590) / ir.trajectory(film)["film.thickness"][-1]
             for name in ("G1", "G2", "G3", "G4"):
                 film.parameters[name].value *= pace
@@ -87,21 +89,24 @@ def main() -> bool:
         "trusted",
         "the paper's ranges",
         "trusted",
-        "60 to 590 Å",
+        "its own ranges",
         "trusted",
     )
     report("Median errors in thickness, roughness and SLD", header, rows)
 
-    groups = {"the paper's ranges": paper, "60 to 590 Å": wide}
+    groups = {"the paper's ranges": paper, "its own ranges": wide}
     coverage = {
         n: np.vstack([f[kind][:, 3:11] for kind in DATA]).mean(axis=0).reshape(2, 4)
         for n, f in groups.items()
     }
     network = ir.load_network()
     card = np.array(
-        [network.accuracy[name][2:] for name in [*(f"film.{k}" for k in KINDS), "G4"]]
+        [
+            *(network.accuracy[f"film.{kind}"][2:] for kind in KINDS),
+            np.mean([network.accuracy[name][2:] for name in list(PAPER_RANGES)[:-1]], axis=0),
+        ]
     ).T
-    coverage["as in training (its card; G4 alone)"] = card
+    coverage["as in training (its card)"] = card
     rows = [
         (name, *(f"{a:.0%}, {b:.0%}" for a, b in shares.T)) for name, shares in coverage.items()
     ]
@@ -122,7 +127,7 @@ def main() -> bool:
     report("The Tübingen series", ("series", "errors", "trusted", "no data"), rows)
 
     outcomes: dict[str, list[tuple[bool, bool]]] = {}
-    for seed in random.integers(2**32, size=10):
+    for seed in random.integers(2**32, size=30):
         for name, (foreign, truth) in foreign_series(seed).items():
             for kind in ("all", "50 points", "10 counts"):
                 result = ir.predict(ir.growth(DATA[kind](foreign, random)))
@@ -167,6 +172,17 @@ def main() -> bool:
                 np.abs(shares[:, :3].mean(axis=1) - [0.68, 0.95]).max() <= 0.05,
             )
             for name, shares in coverage.items()
+        ),
+        *(
+            verdict(
+                f"parameters' coverage within 5 points, {name}",
+                np.abs(shares[:, 3] - [0.68, 0.95]).max() <= 0.05,
+            )
+            for name, shares in coverage.items()
+        ),
+        verdict(
+            "no foreign series trusted and wrong",
+            not any(wrong for each in outcomes.values() for _, wrong in each),
         ),
     ]
     return all(met)

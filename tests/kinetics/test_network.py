@@ -113,6 +113,25 @@ def test_a_foreign_series_is_never_trusted_and_wrong(kind):
         assert not result.trusted or error < 4 * result.band["film.thickness"].mean() + 5, name
 
 
+def test_a_growth_that_stops_is_followed_but_its_values_are_not_trusted():
+    film, order = random_film(0), np.minimum(np.arange(80), 45)
+    series, truth = ir.simulate(film), ir.trajectory(film)["film.thickness"][order]
+    result = ir.predict(ir.growth(series.replaced(r=series.r[order])))
+    assert errors(result.trajectory, dict.fromkeys(result.trajectory, truth))[0] < 8
+    assert not result.trusted
+
+
+def test_few_points_do_not_hide_a_stop():
+    fooled, order = 0, np.minimum(2 * np.arange(80), 79)
+    for seed in range(50, 100):  # the network alone is fooled by six of these
+        series, truth = ir.simulate(film := random_film(seed)), ir.trajectory(film)
+        result = ir.predict(ir.growth(series.replaced(r=series.r[order]).sparse(50, seed)))
+        fooled += result.trusted and (
+            result.trajectory["film.thickness"][-1] > 1.5 * truth["film.thickness"][-1]
+        )
+    assert fooled <= 2
+
+
 def test_what_it_was_not_trained_for_is_refused(experiment):
     series = ir.simulate(random_film(0))
     freed, other = ir.growth(series), ir.growth(series)

@@ -77,13 +77,15 @@ def simulate_films(problem: SeriesProblem, domain: Domain, random: Random) -> Fi
     layout, flux = _layout(problem, domain, random)
     shown = np.concatenate([layout.times, KNOTS])
     origin = problem.values[problem.start]
+    paused = bool(domain.rates) and random.random() < 0.06
+    true = _uneven(_paused(shown, random) if paused else shown, flawed[0], random)
     frames = replace(problem, exposure=None).in_time(
-        values, origin + domain.duration * np.sort(true := _uneven(shown, flawed[0], random))
+        values, origin + domain.duration * np.sort(true)
     )[:, np.argsort(np.argsort(true))]
     for name in domain.ranges.keys() & domain.courses if domain.rates else ():
         # The first monolayers of a real film pack differently from the rest.
         column, size = problem.names.index(name), 0.1 * np.ptp(domain.ranges[name]) * flawed
-        fading = np.exp(-shown / random.uniform(0.05, 0.6, (FILMS, 1)))
+        fading = np.exp(-true / random.uniform(0.05, 0.6, (FILMS, 1)))
         frames[..., column] += (size * random.normal(size=FILMS))[:, None] * fading
     good = np.isfinite(frames).all(axis=(1, 2)) & np.all(
         [(values[:, c] >= low) & (values[:, c] <= high) for c, low, high in problem.link_limits], 0
@@ -189,8 +191,15 @@ def _layout(problem: SeriesProblem, domain: Domain, random: Random) -> tuple[Ser
     return replace(problem, curves=(curve,), times=times, frame=frame, exposure=None), flux
 
 
+def _paused(times: Floats, random: Random) -> Floats:
+    """The film's own time, if the shutter opens late, closes for a while, or closes early."""
+    length = random.uniform(0.05, 0.75)
+    start = (1 - length) * random.choice([0, random.random(), 1], p=[0.3, 0.2, 0.5])
+    return (times - np.clip(times - start, 0, length)) / (1 - length)
+
+
 def _uneven(times: Floats, flawed: float, random: Random) -> Floats:
-    """The sample's own time, which runs unevenly if a source drifts, and now and then stalls."""
+    """The sample's own time, which runs unevenly if a source drifts."""
     nodes = np.linspace(0, 1, random.integers(3, 9))
     spread = flawed * (0.9 if random.random() < 0.08 else 0.12)
     elapsed = np.append(0, np.exp(spread * random.normal(size=nodes.size - 1)).cumsum())

@@ -55,7 +55,7 @@ class Network(Tabular):
         spread = self.arrays["spread"].astype(np.float64)
         widths = np.exp(np.minimum(answers[:, 1:], 5)) * spread
         median = self.arrays["centre"] + answers[:, 0] * spread
-        # As learnt, the narrow one holds 74 % of flawless films and 66 % of flawed ones.
+        # It is learnt on films with and without flaws, and is a little wide for those without.
         return Answer(
             median, 0.96 * widths[:, 0], widths.max(axis=1), 0.5 + 0.5 * np.tanh(odds / 2)
         )
