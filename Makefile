@@ -7,7 +7,9 @@ FRONT_END := $(shell find js/src -type f) js/package-lock.json js/build.mjs js/s
 demo: .venv/installed
 	$(BIN)/jupyter lab notebooks/1_tour.ipynb $$([ "$$(id -u)" = 0 ] && echo --allow-root) $(LAB_OPTIONS)
 
-test: lint browser installed-wheel
+# The wheel comes first, for every install would build the front end in the same place.
+test: wheel
+	$(MAKE) --jobs=2 --output-sync --assume-old=wheel lint installed-wheel browser
 	IPYREFLECT_PYTHON=$(CURDIR)/.venv/wheel/bin/python $(BIN)/pytest -n 2 --dist loadgroup
 
 # The browser tests run against this: the wheel, in an environment of its own.
@@ -54,7 +56,7 @@ $(BIN)/python:
 	touch $@
 
 .venv/tools: pyproject.toml $(FRONT_END) | $(BIN)/python
-	$(BIN)/pip install --quiet --editable '.[test]'
+	$(BIN)/pip install --quiet --no-compile --editable '.[test]'
 	touch .venv/installed $@
 
 .venv/peers: .venv/tools
