@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -106,7 +107,9 @@ def read_blocks(
             elif len(row) == len(shape) - 1 > 2 and all(map(_is_value, row)):
                 row.insert(0, math.nan)
         if len(row) == len(shape) and _fits(row, shape):
-            if not tables or any(starts_block(text, len(shape), dialect) for text in pending):
+            if not tables or (
+                pending and any(starts_block(t, len(shape), dialect) for t in pending)
+            ):
                 tables.append((pending, []))
             tables[-1][1].append(row)
             pending = []
@@ -126,7 +129,8 @@ def read_blocks(
 
 
 def _could_be_row(line: str) -> bool:
-    return not line.lstrip().startswith(_COMMENT) and any(map(str.isdigit, line))
+    first = line.lstrip()[:2]
+    return first[:1].isdigit() or (not first.startswith(_COMMENT) and any(map(str.isdigit, line)))
 
 
 def _is_value(cell: float | None) -> bool:
@@ -167,8 +171,7 @@ def _layout(lines: list[str]) -> tuple[Dialect, tuple[bool, ...]]:
 
 
 def _fits(row: list[float | None], shape: tuple[bool, ...]) -> bool:
-    numeric = all(cell is not None for cell, wanted in zip(row, shape, strict=True) if wanted)
-    return numeric and any(map(_is_value, row))
+    return None not in compress(row, shape) and any(map(_is_value, row))
 
 
 def _is_damaged_row(
