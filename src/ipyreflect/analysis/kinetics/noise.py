@@ -14,7 +14,7 @@ from ..goodness import expected_misfit
 
 FIRST_LEVEL = 0.25
 _LEAST_LEVEL, _HIGHEST_LEVEL = 1e-4, 5.0
-_WORST_LEVEL = 0.55
+WORST_LEVEL = 0.55
 
 
 def likelihood_at(problem: SeriesProblem, level: float) -> Likelihood:
@@ -24,28 +24,28 @@ def likelihood_at(problem: SeriesProblem, level: float) -> Likelihood:
     return Likelihood(problem, scatter=level, floor=level)
 
 
-def systematic_level(problem: SeriesProblem, r: Floats) -> float:
-    """The level at which the model `r` has the misfit that a right model should."""
+def systematic_level(problem: SeriesProblem, r: Floats, least: float = _LEAST_LEVEL) -> float:
+    """The level at which the model `r` has the misfit that a right model should, or `least`."""
     plain = likelihood_at(problem, 1.0)
     points = int(plain.used.sum())
     left = max(1 - problem.x.size / max(points, 1), 0.3)
     if plain.relative.any():
-        return max(math.sqrt(plain.misfit(r) / (points * left)), _LEAST_LEVEL)
+        return max(math.sqrt(plain.misfit(r) / (points * left)), least)
     wanted = left * expected_misfit(plain, r)[0][plain.used].sum()
 
     def excess(log_level: float) -> float:
         return float(likelihood_at(problem, math.exp(log_level)).misfit(r) - wanted)
 
-    ends = math.log(_LEAST_LEVEL), math.log(_HIGHEST_LEVEL)
-    if excess(ends[0]) <= 0 or excess(ends[1]) >= 0:
-        return _LEAST_LEVEL if excess(ends[0]) <= 0 else _HIGHEST_LEVEL
+    ends = math.log(least), math.log(_HIGHEST_LEVEL)
+    if excess(ends[0]) <= 0:
+        return least
+    if excess(ends[1]) >= 0:
+        return _HIGHEST_LEVEL
     return math.exp(brentq(excess, *ends, xtol=0.03))
 
 
 def misfit_complaints(level: float) -> list[str]:
-    return [f"the data lie a factor of {math.exp(level):.2g} off the model"] * (
-        level > _WORST_LEVEL
-    )
+    return [f"the data lie a factor of {math.exp(level):.2g} off the model"] * (level > WORST_LEVEL)
 
 
 def redundancy(problem: SeriesProblem, residuals: Floats) -> float:

@@ -8,10 +8,16 @@ from ...arrays import Floats
 from ...engine.series_forward import SeriesForward
 from ...engine.series_problem import SeriesProblem
 from ..kinetics.frames import frame_columns
-from ..kinetics.noise import FIRST_LEVEL, likelihood_at, misfit_complaints, systematic_level
+from ..kinetics.noise import (
+    FIRST_LEVEL,
+    WORST_LEVEL,
+    likelihood_at,
+    misfit_complaints,
+    systematic_level,
+)
 from ..kinetics.search import growth_drives, resolution_complaints
 from .domain import Domain
-from .estimate import Estimate
+from .estimate import Estimate, coarsely
 from .weights import Network
 
 ALREADY_THERE = "the film was already there at the start"
@@ -52,7 +58,9 @@ def pace_complaints(problem: SeriesProblem, found: Estimate) -> list[str]:
     for drive in growth_drives(problem):
         column = drive.targets[0]
         course, _, wide = found.courses[:, frame_columns(problem).index(column), frames]
-        by_law = problem.in_time(problem.values[None], problem.times[frames])[0, :, column]
+        by_law = coarsely(problem).in_time(problem.values[None], problem.times[frames])[
+            0, :, column
+        ]
         if (np.abs(by_law - course) > 5 + 0.05 * course.max() + wide).any():
             return ["the growth pauses or changes its pace, which the law's values cannot follow"]
     return []
@@ -78,9 +86,9 @@ class _Check:
         return SeriesForward(layout, margin=1, once=True).of_frames(layout.linked_frames(frames))[0]
 
     def misfit(self) -> float:
-        """The relative misfit that noise does not explain."""
+        """The relative misfit that noise does not explain, where that is enough to matter."""
         if self._small.incident.any():
-            return systematic_level(self._small, self._model)
+            return systematic_level(self._small, self._model, least=WORST_LEVEL)
         # A point in a fringe's minimum is far off for any slight error, so no point counts for more
         # than a factor of e. That lowers the misfit of a wrong answer too, by about a quarter.
         residuals = likelihood_at(self._small, 1).residuals(self._model)

@@ -43,19 +43,21 @@ class Estimate(NamedTuple):
         wanted, band = self.courses[:2, :driven, frames].reshape(2, -1)
         steps = 0.2 * sigma * np.where(free.high - x > x - free.low, 1, -1)
         moved = problem.expand(x + np.eye(x.size + 1, x.size, -1) * steps)
-        # Coarse integration takes a third of the time, and errs by 0.03 Å, or 0.5 at worst.
-        quick = [
-            d._replace(course=GrowthCourse(6.0)) if isinstance(d.course, GrowthCourse) else d
-            for d in problem.drives
-        ]
-        courses = replace(problem, drives=tuple(quick)).in_time(moved, problem.times[frames])[
-            ..., problem.driven
-        ]
+        courses = coarsely(problem).in_time(moved, problem.times[frames])[..., problem.driven]
         base, *others = (courses.swapaxes(1, 2).reshape(len(moved), -1) - wanted) / (band + 1e-30)
         if not np.isfinite(slopes := (np.array(others) - base)).all():
             return x
         move = np.linalg.solve(slopes @ slopes.T + 0.5**2 * np.eye(x.size), -slopes @ base)
         return np.clip(x + move * steps, free.low, free.high)
+
+
+def coarsely(problem: SeriesProblem) -> SeriesProblem:
+    """Its growths take a third of the time to integrate, and err by 0.03 Å, or 0.5 at worst."""
+    drives = (
+        d._replace(course=GrowthCourse(6.0)) if isinstance(d.course, GrowthCourse) else d
+        for d in problem.drives
+    )
+    return replace(problem, drives=tuple(drives))
 
 
 def try_estimate(problem: SeriesProblem, network: Network | None = None) -> Estimate | None:
