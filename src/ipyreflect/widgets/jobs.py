@@ -7,6 +7,8 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from ..analysis.progress import Progress, Report
 from .protocol import Job
 from .session import message_of
@@ -91,4 +93,7 @@ class BackgroundJob:
 def _return_freed_memory() -> None:
     """glibc keeps a heap for each thread, and each as large as the largest job that it has seen."""
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        # It leaves the free end of this thread's heap, of up to 64 MB, unless a block lies past it.
+        blocks = [np.empty(100_000, np.uint8) for _ in range(700)]
+        del blocks[:-1]
         trim(0)
