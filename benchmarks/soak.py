@@ -11,16 +11,23 @@ from monkey import SETUP, differences, use_at_random
 from timing import report, verdict
 
 MINUTES = 10
+# A cancelled job takes a moment to end, and its arrays would raise the level that is compared with.
+COME_TO_REST = """
+import gc, psutil, threading
+for thread in threading.enumerate():
+    if thread.name.startswith("ipyreflect: "):
+        thread.join()
+gc.collect()
+"""
 
 
 def memory(window: Window) -> tuple[float, float, int]:
-    """MB of the kernel and of the page's heap, and the kernel's threads."""
+    """MB of the kernel at rest and of the page's heap, and the kernel's threads."""
     debugger = window.page.context.new_cdp_session(window.page)
     debugger.send("HeapProfiler.collectGarbage")
     heap = debugger.send("Runtime.getHeapUsage")["usedSize"]
-    code = "import gc, psutil, threading; gc.collect()"
     resident, threads = window.run(
-        code, "[psutil.Process().memory_info().rss, threading.active_count()]"
+        COME_TO_REST, "[psutil.Process().memory_info().rss, threading.active_count()]"
     )
     return resident / 1e6, heap / 1e6, threads
 
